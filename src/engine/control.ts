@@ -1,0 +1,121 @@
+import type { Services } from "../core/context.js";
+import { SkillError } from "../core/errors.js";
+import type { RunRecord } from "../core/records.js";
+import type { RunResult } from "../core/result.js";
+import { type Duration, toMilliseconds } from "../core/time.js";
+import { checkAnswer } from "./ask.js";
+import type { Runner } from "./runner.js";
+import { removeWorkspaces } from "./workspace.js";
+
+const BATCH = 500;
+
+export interface AnswerOptions {
+  /** Who answered, for the run's report. */
+  by?: string;
+  /** The id of the question that is meant. By default, the one that the run shows now. */
+  question?: string;
+  /** The services that the starting call brought, since they were not stored. */
+  services?: Services;
+}
+
+/** Records an answer, which queues the run. */
+export async function recordAnswer(
+  runner: Runner,
+  runId: string,
+  value: unknown,
+  options: AnswerOptions,
+): Promise<void> {
+  const { store, clock } = runner.env;
+  const run = await runner.load(runId);
+  const conflict = (why: string): SkillError => new SkillError("answer_conflict", `Run ${runId} ${why}.`);
+  // A parent that has gone on with one answered child still has its other children's questions open.
+  const open = run.status === "need_human_input" || run.pause?.kind === "children" ? run.pause?.questions : undefined;
+  const question = options.question ? open?.find(({ id }) => id === options.question) : open?.[0];
+  if (!question)
+    throw conflict(open ? `is not waiting on the question ${options.question}` : `is not waiting: it is ${run.status}`);
+
+  const asker = question.runId === run.id ? run : await runner.load(question.runId);
+  const at = clock.now().getTime();
+  if (question.deadline && Date.parse(question.deadline) <= at) {
+    await expire(runner, asker);
+    throw conflict(`took answers only until ${question.deadline}`);
+  }
+  const answer = { value: checkAnswer(question, value), by: options.by ?? "unknown", at };
+  if (!(await store.answer(asker, question.id, answer))) throw conflict("has already had this question answered");
+}
+
+export async function answer(
+  runner: Runner,
+  runId: string,
+  value: unknown,
+  options: AnswerOptions,
+): Promise<RunResult> {
+  const run = await runner.load(runId);
+  if (run.status === "need_human_input") await requireContinuable(runner, run, options.services);
+  // Loading the skill takes time, in which the run may have moved on to its next question.
+  const question = options.question ?? (run.status === "need_human_input" ? run.pause?.questions[0].id : undefined);
+  if (!question) throw new SkillError("answer_conflict", `Run ${runId} is not waiting: it is ${run.status}.`);
+  await recordAnswer(runner, runId, value, { ...options, question });
+  return waitFor(runner, runId, options.services);
+}
+
+/** A child is driven through its root, so waiting for one waits for its whole tree. */
+export async function waitFor(runner: Runner, runId: string, services?: Services): Promise<RunResult> {
+  const { rootId } = await runner.load(runId);
+  const result = await runner.settle(rootId, services);
+  return rootId === runId ? result : ((await runner.resultOf(await runner.load(runId))) ?? result);
+}
+
+/** Gives each question whose deadline has passed its default. */
+export async function expireQuestions(runner: Runner): Promise<void> {
+  const { store, clock } = runner.env;
+  for (const runId of await store.overdue(clock.now().getTime(), BATCH)) await expire(runner, await runner.load(runId));
+}
+
+async function expire(runner: Runner, run: RunRecord): Promise<void> {
+  const { store, clock } = runner.env;
+  const at = clock.now().getTime();
+  const question = run.pause?.questions[0];
+  if (!question?.deadline || Date.parse(question.deadline) > at) return;
+  await store.answer(run, question.id, { value: run.pause?.default, by: "deadline", at, expired: true });
+  runner.notifyQueued();
+}
+
+export async function cancel(runner: Runner, runId: string): Promise<RunResult> {
+  await runner.cancel(await runner.load(runId));
+  return runner.settle(runId);
+}
+
+/** Queues a failed run again. Its finished steps stay finished. */
+export async function requeue(runner: Runner, runId: string): Promise<void> {
+  const run = await runner.load(runId);
+  if (run.parentId) throw new SkillError("retry_conflict", `Run ${runId} is a child. Retry ${run.rootId} instead.`);
+  if (await runner.env.store.requeue(runId)) return;
+  throw new SkillError("retry_conflict", `Only a failed run can be retried, and run ${runId} is ${run.status}.`);
+}
+
+export async function retry(runner: Runner, runId: string, services?: Services): Promise<RunResult> {
+  const run = await runner.load(runId);
+  if (run.status === "failed") await requireContinuable(runner, run, services);
+  await requeue(runner, runId);
+  return runner.settle(runId, services);
+}
+
+/** Deletes the runs that finished more than `olderThan` ago, with their children and workspaces. */
+export async function prune(runner: Runner, olderThan: Duration): Promise<number> {
+  const { store, clock } = runner.env;
+  const time = clock.now().getTime() - toMilliseconds(olderThan);
+  for (let total = 0; ; ) {
+    const ids = await store.prune(time, BATCH);
+    if (ids.length === 0) return total;
+    total += ids.length;
+    await removeWorkspaces(runner.env, ids);
+  }
+}
+
+async function requireContinuable(runner: Runner, run: RunRecord, services?: Services): Promise<void> {
+  const root = run.parentId ? await runner.load(run.rootId) : run;
+  const skill = await runner.skillFor(root.pin, services);
+  if (typeof skill === "string")
+    throw new SkillError("run_held", `Run ${root.id} is held, and nothing was changed. ${skill}`);
+}

@@ -1,0 +1,50 @@
+import { messageOf } from "../core/errors.js";
+import type { Environment } from "./environment.js";
+import { type Execution, Interruption } from "./execution.js";
+
+const RENEWALS_PER_LEASE = 10;
+
+/** The executions under way in this process. It renews their leases, and interrupts any that is lost. */
+export class Leases {
+  readonly executions = new Set<Execution>();
+  readonly #env: Environment;
+  #timer: NodeJS.Timeout | undefined;
+  #renewing = false;
+
+  constructor(env: Environment) {
+    this.#env = env;
+  }
+
+  hold(execution: Execution): void {
+    this.executions.add(execution);
+    this.#timer ??= setInterval(() => this.#renew(), this.#env.store.leaseMs / RENEWALS_PER_LEASE).unref();
+  }
+
+  drop(execution: Execution): void {
+    this.executions.delete(execution);
+  }
+
+  async #renew(): Promise<void> {
+    if (this.executions.size === 0) {
+      clearInterval(this.#timer);
+      this.#timer = undefined;
+      return;
+    }
+    if (this.#renewing) return;
+    this.#renewing = true;
+    const held = [...this.executions];
+    try {
+      const kept = await this.#env.store.renew(held.map((execution) => execution.lease.token));
+      // A run that ended in the same commit has no lease either. Waiting a turn lets it be dropped.
+      await new Promise(setImmediate);
+      for (const execution of held) {
+        if (!kept.has(execution.lease.token) && this.executions.has(execution))
+          execution.interrupt(new Interruption("lost"));
+      }
+    } catch (error) {
+      this.#env.logger.warn(`Could not renew leases: ${messageOf(error)}`);
+    } finally {
+      this.#renewing = false;
+    }
+  }
+}

@@ -1,0 +1,139 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf, SkillError } from "../core/errors.js";
+import type { LoadedSkill } from "../core/load-skill.js";
+import type { Pin } from "../core/records.js";
+import { type Duration, toMilliseconds } from "../core/time.js";
+import { Alarm } from "./alarm.js";
+import { expireQuestions } from "./control.js";
+import { type Execution, Interruption } from "./execution.js";
+import type { Runner } from "./runner.js";
+
+const POLL_MS = 200;
+const CHORES_EVERY_MS = 1000;
+// A skill or service that is missing now may be there after a sync.
+const FORGET_REFUSALS_MS = 60_000;
+
+export interface WorkerOptions {
+  /** The most runs that it drives at a time. Default 64. */
+  concurrency?: number;
+  /** How long `stop` lets steps that are under way go on. Default 20 s. */
+  grace?: Duration;
+}
+
+export interface Worker {
+  /** Takes no more runs, lets the current steps finish, and hands their runs back. */
+  stop(): Promise<void>;
+}
+
+/** Work that a worker does about once a second, such as firing schedules. Safe in many workers at once. */
+export type Chore = () => Promise<void>;
+
+/** Continues queued runs, and runs whose process has died. */
+export class PollingWorker implements Worker {
+  readonly #runner: Runner;
+  readonly #chores: Chore[];
+  readonly #concurrency: number;
+  readonly #graceMs: number;
+  readonly #executions = new Set<Execution>();
+  #refused: Pin[] = [];
+  #refusedAt = 0;
+  #stopping = false;
+  #loops: Promise<unknown> = Promise.resolve();
+  readonly #sleepers = { runs: new Alarm(), chores: new Alarm() };
+  readonly #wake = (): void => this.#sleepers.runs.ring();
+
+  constructor(runner: Runner, chores: Chore[], { concurrency = 64, grace = "20s" }: WorkerOptions) {
+    if (!Number.isInteger(concurrency) || concurrency < 1) {
+      throw new SkillError("invalid_option", `concurrency is ${concurrency}, but must be a whole number, 1 or more.`);
+    }
+    this.#runner = runner;
+    this.#chores = [() => expireQuestions(runner), ...chores];
+    this.#concurrency = concurrency;
+    this.#graceMs = toMilliseconds(grace);
+  }
+
+  start(): this {
+    const { runs, chores } = this.#sleepers;
+    this.#runner.onQueued.add(this.#wake);
+    this.#loops = Promise.all([
+      this.#repeat([() => this.#takeRuns()], runs, POLL_MS),
+      this.#repeat(this.#chores, chores, CHORES_EVERY_MS),
+    ]);
+    return this;
+  }
+
+  /** Does what is due now, and whatever that leads to, then resolves. */
+  async once(): Promise<void> {
+    for (let busy = true; busy && !this.#stopping; ) {
+      for (const chore of this.#chores) await chore();
+      busy = false;
+      while (!this.#stopping && ((await this.#takeRuns()) || this.#executions.size > 0)) {
+        busy = true;
+        await this.#sleepers.runs.sleep(POLL_MS);
+      }
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    this.#runner.onQueued.delete(this.#wake);
+    for (const execution of this.#executions) execution.yielding = true;
+    for (const alarm of Object.values(this.#sleepers)) alarm.ring();
+    await this.#loops;
+    const deadline = performance.now() + this.#graceMs;
+    while (this.#executions.size > 0) {
+      if (performance.now() >= deadline) {
+        for (const execution of this.#executions) execution.interrupt(new Interruption("stopping"));
+      }
+      await sleep(5);
+    }
+  }
+
+  async #repeat(jobs: (() => Promise<unknown>)[], alarm: Alarm, everyMs: number): Promise<void> {
+    while (!this.#stopping) {
+      for (const job of jobs) await job().catch((error) => this.#report(error));
+      await alarm.sleep(everyMs);
+    }
+  }
+
+  /** Whether there was anything to look at. */
+  async #takeRuns(): Promise<boolean> {
+    const room = this.#concurrency - this.#executions.size;
+    if (room <= 0) return false;
+    if (performance.now() - this.#refusedAt > FORGET_REFUSALS_MS) this.#refused = [];
+    const found = await this.#runner.env.store.claimable(room, this.#refused);
+    // After a stall, this process's own runs look abandoned until their leases are renewed.
+    const ours = new Set([...this.#runner.executions].map((execution) => execution.run.id));
+    const others = found.filter(({ id }) => !ours.has(id));
+    await Promise.all(others.map(({ id, pin }) => this.#take(id, pin)));
+    if (others.length === room) this.#wake();
+    return others.length > 0;
+  }
+
+  async #take(runId: string, pin: Pin): Promise<void> {
+    const runner = this.#runner;
+    const skill: LoadedSkill | string = await runner.skillFor(pin, undefined, pin.services).catch(messageOf);
+    if (typeof skill === "string") {
+      if (this.#refused.some((refused) => JSON.stringify(refused) === JSON.stringify(pin))) return;
+      if (this.#refused.push(pin) === 1) this.#refusedAt = performance.now();
+      runner.env.logger.warn({ runId, skill: pin.skill }, `Leaving this run, and others like it, alone. ${skill}`);
+      return;
+    }
+    const execution = await runner.claim(runId, skill);
+    if (!execution) return;
+    execution.yielding = this.#stopping;
+    this.#executions.add(execution);
+    runner
+      .execute(execution)
+      .catch((error) => this.#report(error))
+      .then(() => {
+        this.#executions.delete(execution);
+        this.#wake();
+      });
+  }
+
+  #report(error: unknown): void {
+    const { logger, secrets } = this.#runner.env;
+    logger.error(secrets.hideInMessage(messageOf(error)));
+  }
+}

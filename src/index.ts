@@ -1,0 +1,11 @@
+export { type Tool, tool } from "./core/agent.js";
+export type { Note, RunContext, Services, StepContext } from "./core/context.js";
+export { decision, gate, step } from "./core/decorators.js";
+export { SkillError } from "./core/errors.js";
+export type { RunEvent } from "./core/events.js";
+export { agent, ask, call, decide, type Instruction, sendBack, stop } from "./core/instructions.js";
+export type { Question, Risk, RunResult } from "./core/result.js";
+export { type ArtifactsOf, type InputOf, Skill, type Skills, type Step } from "./core/skill.js";
+export { defaultRuntime, routeSkill, runSkill } from "./default-runtime.js";
+export type { RunReport } from "./engine/report.js";
+export { createRuntime, type Runtime, type RuntimeOptions } from "./runtime.js";

@@ -1,0 +1,19 @@
+import { dirname, resolve } from "node:path";
+import type { Store } from "../core/store.js";
+import type { Database } from "./database.js";
+import { RunStore } from "./runs.js";
+import { openSqlite } from "./sqlite.js";
+
+export interface OpenStore {
+  database: Database;
+  store: Store;
+  /** Where this machine keeps workspaces. A store in memory has no such place. */
+  folder?: string;
+}
+
+/** `location` is a file path or ":memory:". */
+export async function openStore(location: string, leaseMs: number): Promise<OpenStore> {
+  const path = location === ":memory:" ? undefined : resolve(location);
+  const database = await openSqlite(path ?? location);
+  return { database, store: new RunStore(database, leaseMs), folder: path && dirname(path) };
+}
