@@ -1,1 +1,3 @@
-export {};
+export * from "./channels/index.js";
+export * from "./tables/index.js";
+export * from "./trackers/index.js";
