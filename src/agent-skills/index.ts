@@ -1,1 +1,3 @@
-export {};
+export type { Diagnostic } from "./diagnostic.js";
+export { listSkillFiles, readSkillFile } from "./files.js";
+export { type AgentSkill, readSkillBody, readSkillFolder, type SkillFolder } from "./read.js";

@@ -31,11 +31,17 @@ export function listedCatalog(sources: readonly SkillSource[]): Catalog {
     skill.children.forEach(add);
   };
   sources.forEach(add);
+  const entries = [...byName.values()].flatMap((versions) => versions.slice(-1).map(entryOf));
 
   return {
     versions: async (name) => byName.get(name)?.map((skill) => skill.version) ?? [],
     load: async (name, version) =>
       byName.get(name)?.findLast((skill) => version === undefined || skill.version === version),
-    entries: async () => [...byName.values()].flatMap((versions) => versions.slice(-1).map(entryOf)),
+    entries: async (profile) => (profile === undefined ? entries : noProfile(profile)),
+    profile: async (name) => noProfile(name),
   };
+}
+
+function noProfile(name: string): never {
+  throw new SkillError("unknown_profile", `There is no profile "${name}": this runtime reads no index/policy.yaml.`);
 }

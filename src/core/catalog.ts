@@ -3,7 +3,8 @@ import type { LoadedSkill } from "./load-skill.js";
 /** What is known of a skill without loading its code. */
 export interface CatalogEntry {
   name: string;
-  kind: "class" | "instructions";
+  /** A "draft" has only its metadata so far: it is routed and tested, but cannot run. */
+  kind: "class" | "instructions" | "draft";
   version: string;
   description: string;
   category?: string;
@@ -11,8 +12,20 @@ export interface CatalogEntry {
   examples: readonly string[];
   notFor: readonly string[];
   dependencies: readonly string[];
+  /** Only a person may choose it: the router and agents leave it out. */
+  manual?: boolean;
   /** The skill's folder, for one that was found on disk. */
   dir?: string;
+  /** Whether it comes with the package, not from the project. */
+  bundled?: boolean;
+}
+
+/** A profile of index/policy.yaml, with its patterns expanded into the names of enabled skills. */
+export interface Profile {
+  required: readonly string[];
+  /** Every skill that the profile may use. It includes the required ones, and no prohibited one. */
+  allowed: readonly string[];
+  prohibited: readonly string[];
 }
 
 export interface Catalog {
@@ -22,4 +35,6 @@ export interface Catalog {
   load(name: string, version?: string): Promise<LoadedSkill | undefined>;
   /** The newest version of each enabled skill, or of those that `profile` allows. */
   entries(profile?: string): Promise<readonly CatalogEntry[]>;
+  /** Throws `unknown_profile` for a name that the policy doesn't have. */
+  profile(name: string): Promise<Profile>;
 }

@@ -1,1 +1,1 @@
-export {};
+export { type Candidate, createShortlister, type RoutingEntry, type Shortlister } from "./shortlister.js";
