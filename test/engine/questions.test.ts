@@ -73,21 +73,21 @@ describe("deadlines", () => {
     const a = vi.fn(() => yesOrNo("Send?", { deadline: "2d", ...more }));
     const runtime = testRuntime([skillOf("s", { a })], { clock });
     const { runId } = await runtime.runSkill("s", { input: {} });
-    const after = async (duration) => {
+    const later = async (duration) => {
       clock.advance(duration);
       await runtime.workOnce();
       return runtime.getRun(runId);
     };
-    return { runtime, clock, runId, after };
+    return { runtime, clock, runId, later };
   }
 
   test("the default is taken when the deadline passes, with a risk", async () => {
-    const { after } = await parked({ default: false });
-    expect(await after("47h")).toMatchObject({
+    const { later } = await parked({ default: false });
+    expect(await later("47h")).toMatchObject({
       status: "need_human_input",
       question: { deadline: "2027-01-06T09:00:00.000Z" },
     });
-    expect(await after("1h")).toMatchObject({
+    expect(await later("1h")).toMatchObject({
       status: "success",
       artifacts: { a: false },
       risks: [{ code: "question_defaulted" }],
@@ -95,8 +95,8 @@ describe("deadlines", () => {
   });
 
   test("with no default the run fails, and a retry asks again", async () => {
-    const { runtime, runId, after } = await parked({});
-    expect((await after("2d")).error.code).toBe("question_expired");
+    const { runtime, runId, later } = await parked({});
+    expect((await later("2d")).error.code).toBe("question_expired");
     expect((await runtime.retry(runId)).status).toBe("need_human_input");
   });
 
