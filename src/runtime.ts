@@ -31,6 +31,7 @@ import { type RoutingApi, type RoutingOptions, routingApi } from "./routing/api.
 import { type ScheduleApi, type ScheduleOptions, scheduleApi, scheduleChores } from "./schedule/api.js";
 import { openStore } from "./store/open.js";
 import { createLogger } from "./telemetry/logs.js";
+import { tracedModel } from "./telemetry/traces.js";
 
 const CLOSE_GRACE_MS = 20_000;
 
@@ -218,7 +219,7 @@ async function openRunner(
     store,
     database,
     catalog,
-    model: options.model ?? defaultModel(),
+    model: tracedModel(options.model ?? defaultModel()),
     clock: options.clock ?? systemClock,
     logger,
     services,
