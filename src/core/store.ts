@@ -24,6 +24,21 @@ export interface Ending {
   at: number;
 }
 
+/** How runs reach one worker. A delivery gives no right to a run: only a claim does. */
+export interface Deliveries {
+  /** Top-level runs that are queued or whose holder fell silent, oldest first. */
+  take(limit: number, except: readonly Pin[]): Promise<{ id: string; pin: Pin }[]>;
+  /** For each run that was delivered and then not claimed. */
+  giveBack(runId: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export interface DeliveryListener {
+  /** A hint that there is something to take. Not every store gives it. */
+  onQueued(): void;
+  onError(error: unknown): void;
+}
+
 /**
  * Every write is on disk when its promise resolves. One that takes a lease does nothing, and gives
  * false or undefined, unless that lease still holds.
@@ -38,8 +53,7 @@ export interface Store {
   list(filter: RunFilter): Promise<RunSummary[]>;
   steps(runId: string): Promise<StepRecord[]>;
 
-  /** Top-level runs that are queued or whose lease has lapsed, oldest first. */
-  claimable(limit: number, except: readonly Pin[]): Promise<{ id: string; pin: Pin }[]>;
+  openDeliveries(listener: DeliveryListener): Promise<Deliveries>;
   /** Takes a run that is queued or whose lease has lapsed. */
   claim(lease: Lease): Promise<RunRecord | undefined>;
   /** Takes an unfinished child for its parent's holder, unless it waits on a question of its own. */

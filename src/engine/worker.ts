@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf, SkillError } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
 import type { Pin } from "../core/records.js";
+import type { Deliveries } from "../core/store.js";
 import { type Duration, toMilliseconds } from "../core/time.js";
 import { Alarm } from "./alarm.js";
 import { expireQuestions } from "./control.js";
@@ -35,6 +36,8 @@ export class PollingWorker implements Worker {
   readonly #concurrency: number;
   readonly #graceMs: number;
   readonly #executions = new Set<Execution>();
+  #deliveries: Promise<Deliveries> | undefined;
+  #stopped: Promise<void> | undefined;
   #refused: Pin[] = [];
   #refusedAt = 0;
   #stopping = false;
@@ -52,7 +55,9 @@ export class PollingWorker implements Worker {
     this.#graceMs = toMilliseconds(grace);
   }
 
-  start(): this {
+  async start(): Promise<this> {
+    await this.#openDeliveries();
+    if (this.#stopping) return this;
     const { runs, chores } = this.#sleepers;
     this.#runner.onQueued.add(this.#wake);
     this.#loops = Promise.all([
@@ -74,7 +79,12 @@ export class PollingWorker implements Worker {
     }
   }
 
-  async stop(): Promise<void> {
+  stop(): Promise<void> {
+    this.#stopped ??= this.#stop();
+    return this.#stopped;
+  }
+
+  async #stop(): Promise<void> {
     this.#stopping = true;
     this.#runner.onQueued.delete(this.#wake);
     for (const execution of this.#executions) execution.yielding = true;
@@ -87,6 +97,13 @@ export class PollingWorker implements Worker {
       }
       await sleep(5);
     }
+    await (await this.#deliveries?.catch(() => undefined))?.close();
+  }
+
+  #openDeliveries(): Promise<Deliveries> {
+    const onError = (error: unknown): void => this.#report(error);
+    this.#deliveries ??= this.#runner.env.store.openDeliveries({ onQueued: this.#wake, onError });
+    return this.#deliveries;
   }
 
   async #repeat(jobs: (() => Promise<unknown>)[], alarm: Alarm, everyMs: number): Promise<void> {
@@ -101,26 +118,33 @@ export class PollingWorker implements Worker {
     const room = this.#concurrency - this.#executions.size;
     if (room <= 0) return false;
     if (performance.now() - this.#refusedAt > FORGET_REFUSALS_MS) this.#refused = [];
-    const found = await this.#runner.env.store.claimable(room, this.#refused);
+    const deliveries = await this.#openDeliveries();
+    const found = await deliveries.take(room, this.#refused);
     // After a stall, this process's own runs look abandoned until their leases are renewed.
     const ours = new Set([...this.#runner.executions].map((execution) => execution.run.id));
     const others = found.filter(({ id }) => !ours.has(id));
-    await Promise.all(others.map(({ id, pin }) => this.#take(id, pin)));
+    const takes = await Promise.allSettled(
+      found.map(async ({ id, pin }) => {
+        if (ours.has(id) || !(await this.#take(id, pin))) await deliveries.giveBack(id);
+      }),
+    );
+    for (const take of takes) if (take.status === "rejected") throw take.reason;
     if (others.length === room) this.#wake();
     return others.length > 0;
   }
 
-  async #take(runId: string, pin: Pin): Promise<void> {
+  /** Whether this worker now drives the run. */
+  async #take(runId: string, pin: Pin): Promise<boolean> {
     const runner = this.#runner;
     const skill: LoadedSkill | string = await runner.skillFor(pin, undefined, pin.services).catch(messageOf);
     if (typeof skill === "string") {
-      if (this.#refused.some((refused) => JSON.stringify(refused) === JSON.stringify(pin))) return;
+      if (this.#refused.some((refused) => JSON.stringify(refused) === JSON.stringify(pin))) return false;
       if (this.#refused.push(pin) === 1) this.#refusedAt = performance.now();
       runner.env.logger.warn({ runId, skill: pin.skill }, `Leaving this run, and others like it, alone. ${skill}`);
-      return;
+      return false;
     }
     const execution = await runner.claim(runId, skill);
-    if (!execution) return;
+    if (!execution) return false;
     execution.yielding = this.#stopping;
     this.#executions.add(execution);
     runner
@@ -130,6 +154,7 @@ export class PollingWorker implements Worker {
         this.#executions.delete(execution);
         this.#wake();
       });
+    return true;
   }
 
   #report(error: unknown): void {

@@ -29,7 +29,10 @@ export interface Database {
   /**
    * Runs the statements in order, all or none, and resolves once they are on disk. Concurrent
    * writes share a commit, so each statement carries its own conditions instead of reading first.
+   * Writes that are under way together have no order.
    */
   write(...statements: Statement[]): Promise<StatementResult[]>;
+  /** A write to many rows that this process is also writing one by one. It never deadlocks with those. */
+  sweep(...statements: Statement[]): Promise<StatementResult[]>;
   close(): Promise<void>;
 }

@@ -1,5 +1,5 @@
-import type { Answer, Pause, Pin, RunFilter, RunRecord, RunSummary, StepRecord } from "../core/records.js";
-import type { Ending, Lease, Store } from "../core/store.js";
+import type { Answer, Pause, RunFilter, RunRecord, RunSummary, StepRecord } from "../core/records.js";
+import type { Deliveries, Ending, Lease, Store } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
 import type { Database, Parameter, Statement } from "./database.js";
 import { type RunRow, type StepRow, type SummaryRow, toRun, toStep, toSummary } from "./rows.js";
@@ -10,10 +10,13 @@ const MOST_LISTED = 1000;
 /** The store's logic, for any database. */
 export class RunStore implements Store {
   readonly leaseMs: number;
+  readonly openDeliveries: Store["openDeliveries"];
   readonly #database: Database;
   readonly #sql: RunStatements;
 
-  constructor(database: Database, leaseMs: number) {
+  /** Without `openDeliveries`, workers find runs by looking in the table. */
+  constructor(database: Database, leaseMs: number, openDeliveries?: Store["openDeliveries"]) {
+    this.openDeliveries = openDeliveries ?? (async () => this.#tableDeliveries());
     this.leaseMs = leaseMs;
     this.#database = database;
     this.#sql = runStatements(database.dialect, leaseMs);
@@ -67,12 +70,6 @@ export class RunStore implements Store {
     return (await this.#database.read<StepRow>(this.#sql.steps, runId)).map(toStep);
   }
 
-  async claimable(limit: number, except: readonly Pin[]): Promise<{ id: string; pin: Pin }[]> {
-    const pins = JSON.stringify(except.map((pin) => JSON.stringify(pin)));
-    const rows = await this.#database.read<RunRow>(this.#sql.claimable, pins, limit, pins, limit);
-    return rows.slice(0, limit).map((row) => ({ id: row.id, pin: JSON.parse(row.pin) }));
-  }
-
   async claim({ runId, token }: Lease): Promise<RunRecord | undefined> {
     return (await this.#returning<RunRow>([this.#sql.claim, token, runId])).map(toRun)[0];
   }
@@ -84,8 +81,8 @@ export class RunStore implements Store {
   }
 
   async renew(tokens: readonly string[]): Promise<Set<string>> {
-    const rows = await this.#returning<{ lease: string }>([this.#sql.renew, JSON.stringify(tokens)]);
-    return new Set(rows.map((row) => row.lease));
+    const [renewed] = await this.#database.sweep([this.#sql.renew, JSON.stringify(tokens)]);
+    return new Set(renewed?.rows.map((row) => row.lease as string));
   }
 
   release({ runId, token }: Lease): Promise<boolean> {
@@ -169,9 +166,23 @@ export class RunStore implements Store {
   async prune(time: number, limit: number): Promise<string[]> {
     const roots = await this.#database.read<{ id: string }>(this.#sql.prunable, time, limit);
     const ids = JSON.stringify(roots.map((row) => row.id));
-    const statements = [...this.#sql.pruneRows, this.#sql.pruneRuns].map((sql): Statement => [sql, ids]);
+    const statements = [this.#sql.lockRuns, ...this.#sql.pruneRows, this.#sql.pruneRuns].map(
+      (sql): Statement => [sql, ids],
+    );
     const deleted = (await this.#database.write(...statements)).at(-1)?.rows ?? [];
     return deleted.filter((row) => row.parent_id === null).map((row) => row.id as string);
+  }
+
+  #tableDeliveries(): Deliveries {
+    return {
+      take: async (limit, except) => {
+        const pins = JSON.stringify(except.map((pin) => JSON.stringify(pin)));
+        const rows = await this.#database.read<RunRow>(this.#sql.claimable, pins, limit, pins, limit);
+        return rows.slice(0, limit).map((row) => ({ id: row.id, pin: JSON.parse(row.pin) }));
+      },
+      giveBack: async () => {},
+      close: async () => {},
+    };
   }
 
   #stepStatement({ runId, token }: Lease, step: StepRecord): Statement {

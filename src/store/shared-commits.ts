@@ -5,6 +5,7 @@ export type Commit = (writes: readonly (readonly Statement[])[]) => Promise<Stat
 
 interface Waiting {
   statements: readonly Statement[];
+  exclusive: boolean;
   resolve(results: StatementResult[]): void;
   reject(error: unknown): void;
 }
@@ -12,30 +13,58 @@ interface Waiting {
 /** Gathers the writes of one turn of the event loop into one commit, and so one sync to disk. */
 export class SharedCommits {
   readonly #commit: Commit;
-  #waiting: Waiting[] = [];
-  #flushing: Promise<void> | undefined;
+  readonly #lanes: number;
+  readonly #writesPerLane: number;
+  readonly #waiting: Waiting[] = [];
+  readonly #underWay = new Set<Promise<void>>();
+  #exclusive = false;
+  #scheduled = false;
 
-  constructor(commit: Commit) {
+  /** Up to `lanes` commits are under way at once, and one more is begun for each `writesPerLane` that wait. */
+  constructor(commit: Commit, lanes = 1, writesPerLane = Number.POSITIVE_INFINITY) {
     this.#commit = commit;
+    this.#lanes = lanes;
+    this.#writesPerLane = writesPerLane;
   }
 
-  write(statements: readonly Statement[]): Promise<StatementResult[]> {
+  /** No other commit is under way beside that of an `exclusive` write. */
+  write(statements: readonly Statement[], exclusive = false): Promise<StatementResult[]> {
     return new Promise((resolve, reject) => {
-      this.#waiting.push({ statements, resolve, reject });
-      this.#flushing ??= this.#flush();
+      this.#waiting.push({ statements, exclusive, resolve, reject });
+      this.#schedule();
     });
   }
 
   async idle(): Promise<void> {
-    await this.#flushing;
+    while (this.#waiting.length + this.#underWay.size > 0)
+      await Promise.all([...this.#underWay, new Promise(setImmediate)]);
   }
 
-  async #flush(): Promise<void> {
-    while (this.#waiting.length > 0) {
-      await new Promise(setImmediate);
-      await this.#settle(this.#waiting.splice(0));
+  #schedule(): void {
+    if (this.#scheduled || this.#waiting.length === 0) return;
+    this.#scheduled = true;
+    setImmediate(() => {
+      this.#scheduled = false;
+      this.#begin();
+    });
+  }
+
+  #begin(): void {
+    const waiting = this.#waiting;
+    while (waiting.length > 0 && !this.#exclusive && this.#underWay.size < this.#lanes) {
+      if (waiting.some((write) => write.exclusive)) {
+        if (this.#underWay.size > 0) return;
+        this.#exclusive = true;
+      }
+      const shares = Math.min(this.#lanes - this.#underWay.size, Math.ceil(waiting.length / this.#writesPerLane));
+      const size = this.#exclusive || shares <= 1 ? waiting.length : Math.ceil(waiting.length / shares);
+      const commit = this.#settle(waiting.splice(0, size)).then(() => {
+        this.#underWay.delete(commit);
+        this.#exclusive = false;
+        this.#schedule();
+      });
+      this.#underWay.add(commit);
     }
-    this.#flushing = undefined;
   }
 
   async #settle(batch: Waiting[]): Promise<void> {

@@ -59,6 +59,7 @@ export async function openSqlite(path: string): Promise<Database> {
     read: <Row>(sql: string, ...parameters: Parameter[]) =>
       whenUnlocked(path, () => prepare(sql).all(...parameters) as Row[]),
     write: (...statements) => commits.write(statements),
+    sweep: (...statements) => commits.write(statements),
     async close() {
       await commits.idle();
       connection.close();

@@ -73,6 +73,8 @@ export function runStatements({ now, list, lockRows }: Dialect, leaseMs: number)
       WHERE id IN ${tree("id = ?", "status = 'failed'")} AND status = 'failed'`,
 
     prunable: "SELECT id FROM runs WHERE parent_id IS NULL AND finished_at < ? ORDER BY id LIMIT ?",
+    // Keeps a retry from slipping in between the deletions, and finding its steps gone.
+    lockRuns: `UPDATE runs SET wakes = wakes WHERE id IN ${list}`,
     pruneRows: PRUNED_TABLES.map((table) => `DELETE FROM ${table} WHERE run_id IN ${prunedTrees}`),
     pruneRuns: `DELETE FROM runs WHERE id IN ${prunedTrees} RETURNING id, parent_id`,
   };

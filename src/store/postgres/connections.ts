@@ -1,0 +1,94 @@
+import type pg from "pg";
+import type { Statement, StatementResult } from "../database.js";
+import type { Address } from "./address.js";
+import { Batch } from "./batch.js";
+import { explain, sqlStateOf } from "./errors.js";
+
+const NO_SUCH_PREPARED_STATEMENT = "26000";
+const CHANGED_RESULT_TYPE = "0A000";
+
+export const clientOptions = ({ connectionString }: Address) => ({
+  connectionString,
+  application_name: "skillwright",
+  connectionTimeoutMillis: 10_000,
+  keepAlive: true,
+  keepAliveInitialDelayMillis: 10_000,
+});
+
+/** They last for one transaction, which is all that a pooler promises. */
+const settingsFor = ({ schema }: Address) => ({
+  search_path: schema,
+  // A plan is kept, so one made while a table was small must suit the table when it is large.
+  enable_seqscan: "off",
+  jit: "off",
+  // Two shared commits can want each other's rows. Giving way is quicker than deadlock detection.
+  lock_timeout: "250ms",
+  // Frees the rows of a machine that dies halfway through sending a batch.
+  tcp_keepalives_idle: "4",
+  tcp_keepalives_interval: "2",
+  tcp_keepalives_count: "3",
+});
+
+/** How one try of a transaction went. */
+export type Sent =
+  | { results: StatementResult[]; error?: undefined }
+  | { results?: StatementResult[]; error: ReturnType<typeof explain>; inDoubt: boolean };
+
+/** A pool whose idle connections don't keep the process alive. */
+export class Connections {
+  readonly #pool: pg.Pool;
+  readonly #address: Address;
+  readonly #settings: Statement;
+  #prepared: WeakMap<object, Set<string>> | undefined = new WeakMap();
+
+  constructor(driver: typeof pg, address: Address, max: number) {
+    this.#address = address;
+    this.#pool = new driver.Pool({ ...clientOptions(address), max, allowExitOnIdle: true });
+    // A broken connection fails the query that is using it. An idle one is just dropped.
+    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
+    const calls = Object.entries(settingsFor(address)).map(
+      ([name, value]) => `set_config('${name}', '${value}', true)`,
+    );
+    this.#settings = [`SELECT ${calls.join(" || ")}`];
+  }
+
+  /** Runs the statements as one transaction. */
+  async send(statements: readonly Statement[]): Promise<Sent> {
+    let client: pg.PoolClient;
+    try {
+      client = await this.#pool.connect();
+    } catch (cause) {
+      return { error: explain(cause, this.#address), inDoubt: false };
+    }
+    const prepared = this.#prepared?.get(client) ?? new Set<string>();
+    const reusedPlans = prepared.size > 0;
+    this.#prepared?.set(client, prepared);
+    const batch = new Batch([this.#settings, ...statements], prepared);
+    const cause = await new Promise<Error | undefined>((resolve) => {
+      batch.callback = resolve;
+      client.query(batch);
+    });
+    const results = batch.results.slice(1);
+    const error = cause && explain(cause, this.#address);
+    const inDoubt = error?.code === "store_unavailable";
+    client.release(inDoubt);
+    if (!error) return { results };
+
+    const state = sqlStateOf(cause);
+    // A pooler that doesn't track prepared statements: each batch must bring its own from now on.
+    if (state === NO_SUCH_PREPARED_STATEMENT) this.#prepared = undefined;
+    if (reusedPlans && (state === NO_SUCH_PREPARED_STATEMENT || state === CHANGED_RESULT_TYPE)) {
+      return this.send(statements);
+    }
+    return { error, inDoubt, results: results.length === statements.length ? results : undefined };
+  }
+
+  /** Runs SQL with no parameters as one transaction. It may be several statements. */
+  async script(sql: string): Promise<void> {
+    await this.#pool.query(sql).catch((cause) => Promise.reject(explain(cause, this.#address)));
+  }
+
+  close(): Promise<void> {
+    return this.#pool.end();
+  }
+}
