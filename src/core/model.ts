@@ -51,6 +51,10 @@ export interface ModelFailure {
 }
 
 export interface Model {
+  /** For traces, such as "anthropic" or "openai". */
+  readonly provider?: string;
+  /** The size of the context window, which tells an agent when to compact. Default 200,000. */
+  readonly contextTokens?: number;
   /** The model that a request goes to, given the one that the step named, if any. */
   nameFor(purpose: ModelPurpose, requested?: string): string;
   /** A failure of the model or its service is a value. Only misuse, or an abort, throws. */
