@@ -122,5 +122,5 @@ try {
     for (const [figure, title] of Object.entries(trial.figures)) report(title, figure, samples);
   }
 } finally {
-  await postgres?.stop();
+  await postgres?.remove();
 }
