@@ -16,6 +16,7 @@ import * as control from "./engine/control.js";
 import { describeSkill, type SkillDescription } from "./engine/describe.js";
 import type { Environment } from "./engine/environment.js";
 import { type ReportOptions, type RunReport, reportOf } from "./engine/report.js";
+import { Roster } from "./engine/roster.js";
 import { Runner } from "./engine/runner.js";
 import { newId } from "./engine/start.js";
 import { PollingWorker, type Worker, type WorkerOptions } from "./engine/worker.js";
@@ -120,7 +121,7 @@ export function createRuntime<const Sources extends readonly SkillSource[] = nev
   const listed = options.skills && listedCatalog(options.skills);
   const listeners = new Set<RunListener>();
   const workers = new Set<Worker>();
-  const calls = new Set<Promise<unknown>>();
+  const calls = new Roster<Promise<unknown>>();
   let opening: Promise<Runner> | undefined;
   let closing: Promise<void> | undefined;
 
@@ -135,11 +136,11 @@ export function createRuntime<const Sources extends readonly SkillSource[] = nev
   };
   const withRunner = async <T>(work: (runner: Runner) => Promise<T>): Promise<T> => {
     const call = open().then(work);
-    calls.add(call);
+    const drop = calls.add(call);
     try {
       return await call;
     } finally {
-      calls.delete(call);
+      drop();
     }
   };
   const makeWorker = async (runner: Runner, workerOptions: WorkerOptions = {}): Promise<PollingWorker> => {

@@ -106,8 +106,8 @@ export interface StepRecord {
 
 /** Why a run is parked, with the row that its step will get. */
 export interface Pause {
-  kind: "ask" | "gate" | "children";
-  /** One for "ask" and "gate"; every open question below the run for "children". */
+  kind: "ask" | "gate" | "vote" | "children";
+  /** Every open question below the run for "children", and otherwise one. */
   questions: [Question, ...Question[]];
   step: Omit<StepRecord, "status" | "output">;
   /** The answer to take when the deadline passes. */

@@ -17,6 +17,8 @@ export interface SkillDefinition {
   /** Names of the services or skills that it needs, or the classes of the skills that it calls. */
   readonly dependencies?: readonly (string | (new () => object))[];
   readonly output?: z.ZodType;
+  /** Lint advice that doesn't apply to this skill, by rule, each with the reason. */
+  readonly waivers?: Readonly<Record<string, string>>;
 }
 
 /** Extend this to have the compiler check that every step of `procedure` is a method. */

@@ -105,6 +105,7 @@ export async function retry(runner: Runner, runId: string, services?: Services):
 export async function prune(runner: Runner, olderThan: Duration): Promise<number> {
   const { store, clock } = runner.env;
   const time = clock.now().getTime() - toMilliseconds(olderThan);
+  await (await import("../store/experience-memory.js")).pruneMemory(runner.env.database, time);
   for (let total = 0; ; ) {
     const ids = await store.prune(time, BATCH);
     if (ids.length === 0) return total;

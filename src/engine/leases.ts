@@ -1,12 +1,13 @@
 import { messageOf } from "../core/errors.js";
 import type { Environment } from "./environment.js";
 import { type Execution, Interruption } from "./execution.js";
+import { Roster } from "./roster.js";
 
 const RENEWALS_PER_LEASE = 10;
 
 /** The executions under way in this process. It renews their leases, and interrupts any that is lost. */
 export class Leases {
-  readonly executions = new Set<Execution>();
+  readonly executions = new Roster<Execution>();
   readonly #env: Environment;
   #timer: NodeJS.Timeout | undefined;
   #renewing = false;
@@ -15,13 +16,10 @@ export class Leases {
     this.#env = env;
   }
 
-  hold(execution: Execution): void {
-    this.executions.add(execution);
+  /** Gives the function that drops the execution. */
+  hold(execution: Execution): () => void {
     this.#timer ??= setInterval(() => this.#renew(), this.#env.store.leaseMs / RENEWALS_PER_LEASE).unref();
-  }
-
-  drop(execution: Execution): void {
-    this.executions.delete(execution);
+    return this.executions.add(execution);
   }
 
   async #renew(): Promise<void> {
@@ -32,14 +30,14 @@ export class Leases {
     }
     if (this.#renewing) return;
     this.#renewing = true;
-    const held = [...this.executions];
+    const asked = [...this.executions].map((execution) => execution.lease.token);
     try {
-      const kept = await this.#env.store.renew(held.map((execution) => execution.lease.token));
+      const kept = await this.#env.store.renew(asked);
+      const lost = new Set(asked.filter((token) => !kept.has(token)));
       // A run that ended in the same commit has no lease either. Waiting a turn lets it be dropped.
       await new Promise(setImmediate);
-      for (const execution of held) {
-        if (!kept.has(execution.lease.token) && this.executions.has(execution))
-          execution.interrupt(new Interruption("lost"));
+      for (const execution of this.executions) {
+        if (lost.has(execution.lease.token)) execution.interrupt(new Interruption("lost"));
       }
     } catch (error) {
       this.#env.logger.warn(`Could not renew leases: ${messageOf(error)}`);

@@ -36,7 +36,7 @@ export class Runner implements Driver {
     this.#leases = new Leases(env);
   }
 
-  get executions(): ReadonlySet<Execution> {
+  get executions(): Iterable<Execution> {
     return this.#leases.executions;
   }
 
@@ -108,7 +108,7 @@ export class Runner implements Driver {
   /** Gives undefined if the run left this process without a result. Throws only if the store fails. */
   async execute(execution: Execution): Promise<RunResult | undefined> {
     const { run, resumed } = execution;
-    this.#leases.hold(execution);
+    const drop = this.#leases.hold(execution);
     if (this.#closed) execution.interrupt(new Interruption("stopping"));
     execution.emit({ type: "run_started", resumed });
     try {
@@ -124,7 +124,7 @@ export class Runner implements Driver {
       if (error.reason === "stopping") await this.env.store.release(execution.lease);
       return undefined;
     } finally {
-      this.#leases.drop(execution);
+      drop();
       this.#interruptChildren(execution);
     }
   }

@@ -21,7 +21,11 @@ const TRIALS = {
   sqlite: {
     measure: "concurrent",
     entrants: ON_SQLITE,
-    figures: { runsPerSecond: "SQLite, 64 at once (runs/s)", peakMegabytes: "Peak memory under that load (MB)" },
+    figures: {
+      runsPerSecond: "SQLite, 64 at once (runs/s)",
+      equalWorkMegabytes: "Peak memory under that load, over the first 2,000 runs (MB)",
+      equalTimeMegabytes: "Peak memory after four seconds more (MB)",
+    },
   },
   serial: {
     measure: "serial",

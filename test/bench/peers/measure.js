@@ -23,11 +23,18 @@ async function load(lanes, milliseconds) {
   return { durations, seconds: (performance.now() - began) / 1000 };
 }
 
+const peakMegabytes = () => process.resourceUsage().maxRSS / 1024;
+
 const measures = {
   async concurrent() {
-    await load(64, 2000);
+    // The heap grows with the work done, so memory is read after equal work as well as after equal time.
+    const warmUp = async () => {
+      while (started < 2000) await runOnce();
+    };
+    await Promise.all(Array.from({ length: 64 }, warmUp));
+    const equalWorkMegabytes = peakMegabytes();
     const { durations, seconds } = await load(64, 4000);
-    return { runsPerSecond: durations.length / seconds, peakMegabytes: process.resourceUsage().maxRSS / 1024 };
+    return { runsPerSecond: durations.length / seconds, equalWorkMegabytes, equalTimeMegabytes: peakMegabytes() };
   },
   async serial() {
     await load(1, 2000);
