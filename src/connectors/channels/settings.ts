@@ -1,0 +1,66 @@
+import { z } from "zod";
+import { toMilliseconds } from "../../core/time.js";
+
+export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
+
+const text = z.string().trim().min(1);
+const timeout = z
+  .string()
+  .regex(/^[1-9]\d{0,3}\s*(ms|s|m)$/, "Write it like 30s.")
+  .default("30s")
+  .transform(toMilliseconds);
+const url = z
+  .url({ protocol: /^https?$/, abort: true, error: ({ input }) => (input ? "Must be an http(s) URL." : undefined) })
+  .refine((given) => !new URL(given).username && !new URL(given).password, "Must not hold a user name or password.");
+const chat = {
+  url: url.refine(
+    (given) => /^https:/i.test(given) || isLoopback(new URL(given).hostname),
+    "Must start with https://, because the URL is a secret.",
+  ),
+  timeout,
+};
+
+const MAILBOX = /^(?:[^<>\p{Cc}]*<([^\s<>@,;]+@[^\s<>@,;]+)>|([^\s<>@,;]+@[^\s<>@,;]+))$/u;
+const mailbox = text.regex(MAILBOX, "Must be a mail address.");
+const splitAddresses = (given: unknown): unknown =>
+  typeof given === "string" ? (given.match(/(?:"[^"]*"|[^,;，；\n])+/g) ?? []).filter((part) => part.trim()) : given;
+
+export const addressOf = (mailbox: string): string => MAILBOX.exec(mailbox)?.slice(1).find(Boolean) ?? mailbox;
+
+export const channelSchema = z.discriminatedUnion("type", [
+  z
+    .strictObject({
+      type: z.literal("email"),
+      host: text,
+      port: z.coerce.number<number | string>().int().min(1).max(65_535).default(587),
+      tls: z.enum(["implicit", "starttls", "none"]).optional(),
+      user: text.optional(),
+      password: z.string().min(1).optional(),
+      from: mailbox,
+      to: z.preprocess<unknown, z.ZodArray<typeof mailbox>, string | readonly string[]>(
+        splitAddresses,
+        z.array(mailbox).min(1).max(1000),
+      ),
+      timeout,
+    })
+    .refine(({ user, password }) => !user === !password, "`user` and `password` go together."),
+  z.strictObject({ type: z.literal("slack"), ...chat }),
+  z.strictObject({ type: z.literal("feishu"), ...chat, secret: text.optional() }),
+  z.strictObject({ type: z.literal("dingtalk"), ...chat, secret: text.optional() }),
+  z.strictObject({ type: z.literal("wecom"), ...chat }),
+  z.strictObject({
+    type: z.literal("webhook"),
+    url,
+    secret: text.optional(),
+    headers: z
+      .record(z.string().regex(/^[\w-]+$/), text.regex(/^[ -~]+$/, "Must be one line of ASCII text."))
+      .default({}),
+    deduplicates: z.boolean().default(false),
+    timeout,
+  }),
+]);
+
+/** An entry of index/channels.yaml or of `services.channels`. */
+export type ChannelSettings = z.input<typeof channelSchema>;
+
+export type Settings<Type = string> = Extract<z.output<typeof channelSchema>, { type: Type }>;
