@@ -27,7 +27,7 @@ const DIALECT: Options = {
 interface Layout extends FoundHeader {
   separator: string;
   ltrim: boolean;
-  /** The share of the first rows that are about as wide as the header. */
+  /** From 0 to 1: how well the first rows split into about as many cells as the header. */
   evenness: number;
 }
 
@@ -71,9 +71,10 @@ function layoutWith(separator: string, start: string, options: TableOptions, ltr
   const header = findHeader(rows, options);
   if (!header) return undefined;
   const width = header.row.cells.length;
-  const even = rows.filter(({ cells }) => cells.length > 1 && Math.abs(cells.length - width) <= width / 8).length;
+  const split = rows.filter(({ cells }) => cells.length > 1);
+  const even = split.filter(({ cells }) => Math.abs(cells.length - width) <= width / 8);
   // A separator that splits only a few rows is just a character in a one-column table.
-  const evenness = width === 1 ? 0.3 : even / rows.length;
+  const evenness = width === 1 ? 0.3 : (split.length + even.length) / 2 / rows.length;
   return { ...header, separator, ltrim, evenness };
 }
 

@@ -49,7 +49,7 @@ export function tableFromJson(value: unknown, name = "the list"): TableStream {
       if (depth > TABLE_LIMITS.jsonDepth) refuse(`is nested more than ${TABLE_LIMITS.jsonDepth} deep`);
       if (Array.isArray(field) && field.length > 0) {
         for (const item of field) add(path, item, depth + 1);
-      } else if (isFields(field) && !(field instanceof Date) && !isRichText(field)) {
+      } else if (isFields(field) && (depth === 0 || hasColumns(field))) {
         for (const key in field) add(depth === 0 ? key : `${path}.${key}`, field[key], depth + 1);
       } else {
         if (!columns.has(path)) columns.set(path, columns.size);
@@ -101,12 +101,14 @@ function listIn(page: Fields, isRoot: boolean, depth = 0): unknown[] | undefined
   return lists.sort((a, b) => b.length - a.length)[0];
 }
 
-/** The document tree in which Jira Cloud and other editors keep formatted text. */
-const isRichText = (field: Fields): boolean => field.type === "doc" && Array.isArray(field.content);
+/** A date, an empty object and the "doc" tree in which Jira Cloud keeps formatted text are each one cell. */
+const hasColumns = (field: Fields): boolean =>
+  Object.keys(field).length > 0 && !(field.type === "doc" && Array.isArray(field.content));
 
 function textOf(field: unknown, depth: number): string {
   if (field instanceof Date) return field.toJSON() ?? String(field);
   if (!isFields(field)) return String(field ?? "");
+  if (Object.keys(field).length === 0) return "{}";
   if (!Array.isArray(field.content) || depth > TABLE_LIMITS.jsonDepth) return String(field.text ?? "");
   const isLine = field.content.some((part) => part?.type === "text");
   return field.content.map((part) => textOf(part, depth + 1)).join(isLine ? "" : "\n");
