@@ -212,10 +212,12 @@ async function openRunner(
   }
   const { SKILLWRIGHT_STORE, SKILLWRIGHT_WORKSPACES, SKILLWRIGHT_LOG } = process.env;
   const logger = options.logger ?? (await createLogger(SKILLWRIGHT_LOG));
-  const location = options.store ?? (SKILLWRIGHT_STORE || join(projectDir ?? "", ".skillwright", "runs.db"));
+  const localFolder = join(projectDir ?? "", ".skillwright");
+  const location = options.store ?? (SKILLWRIGHT_STORE || join(localFolder, "runs.db"));
   const { store, database, folder } = await openStore(location, toMilliseconds(options.lease ?? "10s"));
   const services = options.services ?? {};
-  const besideStore = folder ? join(folder, "workspaces") : join(tmpdir(), `skillwright-${newId()}`);
+  const besideStore =
+    location === ":memory:" ? join(tmpdir(), `skillwright-${newId()}`) : join(folder ?? localFolder, "workspaces");
   const env: Environment = {
     store,
     database,

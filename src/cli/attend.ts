@@ -44,7 +44,7 @@ function showProgress(runtime: Runtime): void {
 }
 
 /** Gives undefined if the person closes the input, which leaves the run waiting. */
-async function prompt({ text, schema }: Question): Promise<unknown> {
+export async function prompt({ text, schema }: Pick<Question, "text" | "schema">): Promise<unknown> {
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<undefined>((resolve) => terminal.once("close", () => resolve(undefined)));
   const read = (label: string, field: JsonSchema): Promise<string | undefined> =>

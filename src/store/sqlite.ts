@@ -138,6 +138,11 @@ const CAUSES: readonly [systemCode: RegExp, code: string, advice: string][] = [
 
 function explain(cause: unknown, path: string): SkillError {
   if (cause instanceof SkillError) return cause;
+  if (/locate the bindings file|NODE_MODULE_VERSION/.test(messageOf(cause))) {
+    const advice =
+      "Allow its install script if your package manager blocks those, then run: npm rebuild better-sqlite3";
+    return new SkillError("store_driver", `better-sqlite3 is not built for this version of Node. ${advice}`, { cause });
+  }
   const systemCode = String((cause as { code?: string }).code);
   const [, code = "store_refused", advice = "refused a statement"] =
     CAUSES.find(([test]) => test.test(systemCode)) ?? [];

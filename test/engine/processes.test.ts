@@ -5,6 +5,7 @@ import { expect, test } from "vitest";
 import { eventually, startNode, tracedProject } from "../support/processes.js";
 import { CLI, cli, node } from "../support/project.js";
 import { testRuntime } from "../support/runtime.js";
+import { postgresUrl } from "../support/stores.js";
 
 const runWith = (input) =>
   `console.log(JSON.stringify(await runtime.runSkill("traced", { input: ${JSON.stringify(input)} })));`;
@@ -85,7 +86,7 @@ test("R10: a script that makes one call resumes no other run, prints nothing and
     "running",
     "queued",
   ]);
-  expect(readFileSync(join(dir, ".skillwright/.gitignore"), "utf8")).toBe("*\n");
+  if (!postgresUrl) expect(readFileSync(join(dir, ".skillwright/.gitignore"), "utf8")).toBe("*\n");
 });
 
 test("on SIGTERM the worker finishes the step and exits; --once does the rest", async () => {

@@ -4,12 +4,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { onTestFinished, vi } from "vitest";
 import { cleanEnv, tempProject } from "./project.js";
+import { storeEnv } from "./stores.js";
 
 export const eventually = (check, timeout = 40_000) => vi.waitFor(check, { timeout, interval: 20 });
 
 /** Starts Node on `args`. The process is killed when the test ends. */
 export function startNode(cwd: string, args: string[], env = {}) {
-  const child = spawn(process.execPath, args, { cwd, env: cleanEnv(env) });
+  const child = spawn(process.execPath, args, { cwd, env: cleanEnv({ ...storeEnv(cwd), ...env }) });
   const started = {
     child,
     stdout: "",

@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
+import { storeEnv } from "./stores.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const CLI = join(ROOT, "dist/src/cli/main.js");
@@ -37,8 +38,11 @@ export function tempProject(files: Record<string, string | Uint8Array> = {}) {
 
 export function node(cwd: string, args: string[], env = {}) {
   return new Promise<{ code: number | string; stdout: string; stderr: string }>((resolve) => {
-    execFile(process.execPath, args, { cwd, env: cleanEnv(env), maxBuffer: 2 ** 28 }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? error?.signal ?? 0, stdout, stderr }),
+    execFile(
+      process.execPath,
+      args,
+      { cwd, env: cleanEnv({ ...storeEnv(cwd), ...env }), maxBuffer: 2 ** 28 },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? error?.signal ?? 0, stdout, stderr }),
     );
   });
 }
