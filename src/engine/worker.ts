@@ -7,6 +7,7 @@ import { type Duration, toMilliseconds } from "../core/time.js";
 import { Alarm } from "./alarm.js";
 import { expireQuestions } from "./control.js";
 import { type Execution, Interruption } from "./execution.js";
+import { Roster } from "./roster.js";
 import type { Runner } from "./runner.js";
 
 const POLL_MS = 200;
@@ -35,7 +36,7 @@ export class PollingWorker implements Worker {
   readonly #chores: Chore[];
   readonly #concurrency: number;
   readonly #graceMs: number;
-  readonly #executions = new Set<Execution>();
+  readonly #executions = new Roster<Execution>();
   #deliveries: Promise<Deliveries> | undefined;
   #stopped: Promise<void> | undefined;
   #refused: Pin[] = [];
@@ -146,12 +147,12 @@ export class PollingWorker implements Worker {
     const execution = await runner.claim(runId, skill);
     if (!execution) return false;
     execution.yielding = this.#stopping;
-    this.#executions.add(execution);
+    const remove = this.#executions.add(execution);
     runner
       .execute(execution)
       .catch((error) => this.#report(error))
       .then(() => {
-        this.#executions.delete(execution);
+        remove();
         this.#wake();
       });
     return true;

@@ -16,7 +16,8 @@ export class SharedCommits {
   readonly #lanes: number;
   readonly #writesPerLane: number;
   readonly #waiting: Waiting[] = [];
-  readonly #underWay = new Set<Promise<void>>();
+  readonly #onIdle: (() => void)[] = [];
+  #underWay = 0;
   #exclusive = false;
   #scheduled = false;
 
@@ -35,12 +36,15 @@ export class SharedCommits {
     });
   }
 
-  async idle(): Promise<void> {
-    while (this.#waiting.length + this.#underWay.size > 0)
-      await Promise.all([...this.#underWay, new Promise(setImmediate)]);
+  idle(): Promise<void> {
+    return new Promise((resolve) => {
+      this.#onIdle.push(resolve);
+      this.#schedule();
+    });
   }
 
   #schedule(): void {
+    if (this.#underWay + this.#waiting.length === 0) for (const resolve of this.#onIdle.splice(0)) resolve();
     if (this.#scheduled || this.#waiting.length === 0) return;
     this.#scheduled = true;
     setImmediate(() => {
@@ -51,19 +55,19 @@ export class SharedCommits {
 
   #begin(): void {
     const waiting = this.#waiting;
-    while (waiting.length > 0 && !this.#exclusive && this.#underWay.size < this.#lanes) {
+    while (waiting.length > 0 && !this.#exclusive && this.#underWay < this.#lanes) {
       if (waiting.some((write) => write.exclusive)) {
-        if (this.#underWay.size > 0) return;
+        if (this.#underWay > 0) return;
         this.#exclusive = true;
       }
-      const shares = Math.min(this.#lanes - this.#underWay.size, Math.ceil(waiting.length / this.#writesPerLane));
+      const shares = Math.min(this.#lanes - this.#underWay, Math.ceil(waiting.length / this.#writesPerLane));
       const size = this.#exclusive || shares <= 1 ? waiting.length : Math.ceil(waiting.length / shares);
-      const commit = this.#settle(waiting.splice(0, size)).then(() => {
-        this.#underWay.delete(commit);
+      this.#underWay++;
+      this.#settle(waiting.splice(0, size)).then(() => {
+        this.#underWay--;
         this.#exclusive = false;
         this.#schedule();
       });
-      this.#underWay.add(commit);
     }
   }
 

@@ -15,7 +15,11 @@ export function parseAddress(connectionString: string): Address {
   const [, authority = "", path = "", query = ""] = /\/\/([^/?#]*)([^?]*)(.*)/s.exec(connectionString) ?? [];
   const host = authority.slice(authority.lastIndexOf("@") + 1);
   // A password with a bare "/" would be read as host and database, and shown as those.
-  if (/[@#]/.test(path + query) || !URL.canParse(`postgres://${host}`)) {
+  if (
+    !/^postgres(ql)?:\/\//.test(connectionString) ||
+    /[@#]/.test(path + query) ||
+    !URL.canParse(`postgres://${host}`)
+  ) {
     throw new SkillError(
       "invalid_store",
       "The store's URL is not like postgres://user:password@host:5432/database. Percent-encode any / ? # or @ in its parts.",

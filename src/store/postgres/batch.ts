@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Connection, FieldDef, Submittable } from "pg";
+import type { ClientBase, Connection, FieldDef, Submittable } from "pg";
 import type { Parameter, Statement, StatementResult } from "../database.js";
 
 const ANSWER_TIMEOUT_MS = 60_000;
@@ -58,6 +58,14 @@ export class Batch implements Submittable {
   constructor(statements: readonly Statement[], prepared: Set<string>) {
     this.#statements = statements;
     this.#prepared = prepared;
+  }
+
+  /** Gives the error that ended it, if one did. */
+  runOn(client: ClientBase): Promise<Error | undefined> {
+    return new Promise((resolve) => {
+      this.callback = resolve;
+      client.query(this);
+    });
   }
 
   submit(connection: Connection): void {

@@ -1,8 +1,9 @@
 import type pg from "pg";
+import type { SkillError } from "../../core/errors.js";
 import type { Statement, StatementResult } from "../database.js";
 import type { Address } from "./address.js";
 import { Batch } from "./batch.js";
-import { explain, sqlStateOf } from "./errors.js";
+import { explain, explained, sqlStateOf } from "./errors.js";
 
 const NO_SUCH_PREPARED_STATEMENT = "26000";
 const CHANGED_RESULT_TYPE = "0A000";
@@ -32,7 +33,7 @@ const settingsFor = ({ schema }: Address) => ({
 /** How one try of a transaction went. */
 export type Sent =
   | { results: StatementResult[]; error?: undefined }
-  | { results?: StatementResult[]; error: ReturnType<typeof explain>; inDoubt: boolean };
+  | { results?: StatementResult[]; error: SkillError; inDoubt: boolean };
 
 /** A pool whose idle connections don't keep the process alive. */
 export class Connections {
@@ -64,10 +65,7 @@ export class Connections {
     const reusedPlans = prepared.size > 0;
     this.#prepared?.set(client, prepared);
     const batch = new Batch([this.#settings, ...statements], prepared);
-    const cause = await new Promise<Error | undefined>((resolve) => {
-      batch.callback = resolve;
-      client.query(batch);
-    });
+    const cause = await batch.runOn(client);
     const results = batch.results.slice(1);
     const error = cause && explain(cause, this.#address);
     const inDoubt = error?.code === "store_unavailable";
@@ -83,9 +81,31 @@ export class Connections {
     return { error, inDoubt, results: results.length === statements.length ? results : undefined };
   }
 
+  /** For work too large for one batch. It commits if `work` resolves. */
+  async transaction<T>(
+    work: (run: (...statements: Statement[]) => Promise<StatementResult[]>) => Promise<T>,
+  ): Promise<T> {
+    const client = await explained(this.#pool.connect(), this.#address);
+    const run = async (...statements: Statement[]): Promise<StatementResult[]> => {
+      const batch = new Batch(statements, new Set());
+      const cause = await batch.runOn(client);
+      if (cause) throw explain(cause, this.#address);
+      return batch.results;
+    };
+    try {
+      await run(["BEGIN"], [`SET LOCAL search_path = "${this.#address.schema}"`]);
+      const result = await work(run);
+      await run(["COMMIT"]);
+      return result;
+    } finally {
+      // Closing the connection rolls back whatever wasn't committed.
+      client.release(true);
+    }
+  }
+
   /** Runs SQL with no parameters as one transaction. It may be several statements. */
   async script(sql: string): Promise<void> {
-    await this.#pool.query(sql).catch((cause) => Promise.reject(explain(cause, this.#address)));
+    await explained(this.#pool.query(sql), this.#address);
   }
 
   close(): Promise<void> {

@@ -26,6 +26,9 @@ export function explain(cause: unknown, { label }: Address): SkillError {
   return new SkillError(code, `The store ${label} ${advice} (${reason}).`);
 }
 
+export const explained = <T>(work: Promise<T>, address: Address): Promise<T> =>
+  work.catch((cause) => Promise.reject(explain(cause, address)));
+
 export async function loadPeer<Module>(loading: Promise<Module>): Promise<Module> {
   try {
     return await loading;

@@ -5,7 +5,7 @@ import type { Database } from "../database.js";
 import type { Address } from "./address.js";
 import { clientOptions } from "./connections.js";
 import { dialect } from "./dialect.js";
-import { explain, loadPeer } from "./errors.js";
+import { explain, explained, loadPeer } from "./errors.js";
 
 const QUEUE = "runs";
 // How long a worker may take between fetching a job and claiming its run.
@@ -116,6 +116,3 @@ async function startBoss(
     throw explain(cause, address);
   }
 }
-
-const explained = <T>(work: Promise<T>, address: Address): Promise<T> =>
-  work.catch((cause) => Promise.reject(explain(cause, address)));
