@@ -1,5 +1,5 @@
 import { isScalar, parseDocument, visit } from "yaml";
-import type { Warn } from "./diagnostic.js";
+import type { Warn } from "../core/diagnostic.js";
 
 const OPENING = /^(\s*)---[ \t]*\n/;
 const CLOSING = /^(?:---|\.\.\.)[ \t]*$/m;

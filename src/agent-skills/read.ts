@@ -1,8 +1,8 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { basename, join, resolve } from "node:path";
+import type { Diagnostic, Warn } from "../core/diagnostic.js";
 import { messageOf, SkillError } from "../core/errors.js";
-import type { Diagnostic, Warn } from "./diagnostic.js";
 import { instructionsFileAmong, readSkillFile } from "./files.js";
 import { readFields, splitFrontMatter } from "./front-matter.js";
 

@@ -1,5 +1,5 @@
 import type { Catalog, CatalogEntry } from "../core/catalog.js";
-import { SkillError } from "../core/errors.js";
+import { listChoices, SkillError } from "../core/errors.js";
 import { type LoadedSkill, loadSkill } from "../core/load-skill.js";
 import type { SkillSource } from "../core/skill.js";
 
@@ -9,6 +9,13 @@ export function entryOf({ name, version, definition, needs, children }: LoadedSk
   const { description, category, triggers = [], examples = [], notFor = [] } = definition;
   const dependencies = [...needs, ...children.map((child) => loadSkill(child).name)];
   return { name, kind: "class", version, description, category, triggers, examples, notFor, dependencies };
+}
+
+export function entryNamed(entries: readonly CatalogEntry[], name: string): CatalogEntry {
+  const entry = entries.find((each) => each.name === name);
+  if (entry) return entry;
+  const names = entries.map((each) => each.name);
+  throw new SkillError("unknown_skill", `There is no skill named "${name}". Skills: ${listChoices(names)}.`);
 }
 
 /** A catalog of the given skills and the classes that they depend on. It reads no file. */
@@ -39,6 +46,7 @@ export function listedCatalog(sources: readonly SkillSource[]): Catalog {
       byName.get(name)?.findLast((skill) => version === undefined || skill.version === version),
     entries: async (profile) => (profile === undefined ? entries : noProfile(profile)),
     profile: async (name) => noProfile(name),
+    problems: async () => [],
   };
 }
 

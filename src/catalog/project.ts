@@ -1,13 +1,20 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, realpathSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { fileURLToPath, pathToFileURL } from "node:url";
-import type { Catalog } from "../core/catalog.js";
-import type { SkillSource } from "../core/skill.js";
-import { listedCatalog } from "./listed.js";
+import { fileURLToPath } from "node:url";
+import type { Catalog, CatalogEntry, Profile } from "../core/catalog.js";
+import type { Diagnostic } from "../core/diagnostic.js";
+import { SkillError } from "../core/errors.js";
+import { type LoadedSkill, loadSkill } from "../core/load-skill.js";
+import { indexPath, policyPath } from "./files.js";
+import type { OpenedSource } from "./open-source.js";
+import type { Policy } from "./policy.js";
+import { Shelf } from "./shelf.js";
 
-const PACKAGE_DIR = fileURLToPath(new URL("../..", import.meta.url));
+/** The compiled package, with skills/ and index/ in it as in any project. */
+const BUNDLE_DIR = resolve(fileURLToPath(import.meta.url), "../../..");
+const POLICY_RECHECK_MS = 1000;
 
-/** The nearest folder at or above `from` that has a package.json, or else `from`. */
+/** The nearest folder at or above `from` that has skills/ or a package.json, or else `from`. */
 export function findProjectDir(from: string): string {
   for (let dir = resolve(from); dir !== dirname(dir); dir = dirname(dir)) {
     if (existsSync(join(dir, "skills")) || existsSync(join(dir, "package.json"))) return dir;
@@ -15,15 +22,129 @@ export function findProjectDir(from: string): string {
   return resolve(from);
 }
 
-/** The project's skills, then the bundled ones. */
-export async function projectCatalog(projectDir: string): Promise<Catalog> {
-  (await import("tsx/esm/api")).register();
-  const sources = new Map<string, SkillSource>();
-  for (const skillsDir of [join(PACKAGE_DIR, "skills"), join(projectDir, "skills")].filter(existsSync)) {
-    for (const name of readdirSync(skillsDir)) {
-      const file = ["skill.ts", "skill.js"].map((each) => join(skillsDir, name, each)).find(existsSync);
-      if (file) sources.set(name, (await import(pathToFileURL(file).href)).default);
-    }
+/** Whether the project is this package, whose skills are the bundled ones. */
+export function isThePackage(projectDir: string): boolean {
+  return existsSync(projectDir) && [BUNDLE_DIR, dirname(BUNDLE_DIR)].includes(realpathSync(projectDir));
+}
+
+/** The project's skills, then the bundled ones. Nothing is read until it is needed. */
+export async function projectCatalog(projectDir: string, own = new Shelf(projectDir)): Promise<Catalog> {
+  return new ProjectCatalog(projectDir, [...(isThePackage(projectDir) ? [] : [own]), new Shelf(BUNDLE_DIR, true)]);
+}
+
+interface Rules {
+  stamp: string;
+  checkedAt: number;
+  policy: Promise<Policy | undefined>;
+  /** The entries by profile, kept so that callers can cache on them. */
+  entries: Map<string | undefined, Promise<readonly CatalogEntry[]>>;
+}
+
+class ProjectCatalog implements Catalog {
+  readonly #policyPath: string;
+  readonly #shelves: readonly Shelf[];
+  readonly #found = new Map<string, OpenedSource[]>();
+  /** The classes that loaded skills depend on, which needn't have folders of their own. */
+  readonly #children = new Map<string, LoadedSkill>();
+  readonly #loaded = new Map<OpenedSource, LoadedSkill>();
+  #rules: Rules | undefined;
+
+  constructor(projectDir: string, shelves: readonly Shelf[]) {
+    this.#policyPath = policyPath(projectDir);
+    this.#shelves = shelves;
   }
-  return listedCatalog([...sources.values()]);
+
+  async versions(name: string): Promise<readonly string[]> {
+    return (await this.#find(name)).map(({ entry }) => entry.version);
+  }
+
+  async load(name: string, version?: string): Promise<LoadedSkill | undefined> {
+    if ((await this.#currentRules(POLICY_RECHECK_MS).policy)?.disables(name)) {
+      throw new SkillError("skill_disabled", `${name} is listed under \`disabled\` in index/policy.yaml.`);
+    }
+    const child = this.#found.has(name) ? undefined : this.#children.get(`${name}@${version}`);
+    if (child) return child;
+    const source = (await this.#find(name)).findLast(({ entry }) => version === undefined || entry.version === version);
+    if (source && !this.#loaded.has(source)) this.#loaded.set(source, this.#adoptChildren(await source.load()));
+    return source && this.#loaded.get(source);
+  }
+
+  entries(profile?: string): Promise<readonly CatalogEntry[]> {
+    const { policy, entries } = this.#currentRules();
+    const known = entries.get(profile);
+    if (known) return known;
+    const select = async (): Promise<readonly CatalogEntry[]> => {
+      if (profile === undefined) return (await policy)?.apply(await this.#all()) ?? this.#all();
+      const allowed = new Set((await this.profile(profile)).allowed);
+      return (await this.entries()).filter(({ name }) => allowed.has(name));
+    };
+    const selecting = select();
+    entries.set(profile, selecting);
+    selecting.catch(() => entries.delete(profile));
+    return selecting;
+  }
+
+  async profile(name: string): Promise<Profile> {
+    const policy = await this.#currentRules().policy;
+    if (policy) return policy.profile(name, await this.entries());
+    throw new SkillError("unknown_profile", `There is no profile "${name}", since there is no ${this.#policyPath}.`);
+  }
+
+  async problems(): Promise<readonly Diagnostic[]> {
+    const problems: Diagnostic[] = [];
+    for (const shelf of this.#shelves) {
+      const { problems: own, stale } = await shelf.survey();
+      problems.push(...own);
+      if (stale === 0 || shelf.bundled) continue;
+      const message = `index/skills.yaml is out of date for ${stale} of the skills, so they were read from their files. Run \`skillwright sync\`.`;
+      problems.push({ level: "warning", code: "stale_index", path: indexPath(shelf.base), message });
+    }
+    return [...problems, ...((await this.#currentRules().policy)?.problems(await this.#all()) ?? [])];
+  }
+
+  async #all(): Promise<CatalogEntry[]> {
+    const { entryFrom } = await import("./survey.js");
+    const byName = new Map<string, { entry: CatalogEntry; exportOf?: string }>();
+    for (const shelf of this.#shelves) {
+      for (const record of (await shelf.survey()).current) {
+        if (!byName.has(record.name))
+          byName.set(record.name, { entry: entryFrom(record, shelf), exportOf: record.export_of });
+      }
+    }
+    // An exported folder only calls the command line, so beside its class it would be a slower twin.
+    return [...byName.values()]
+      .filter(({ entry, exportOf }) => exportOf === undefined || exportOf === entry.name || !byName.has(exportOf))
+      .map(({ entry }) => entry);
+  }
+
+  async #find(name: string): Promise<OpenedSource[]> {
+    let versions = this.#found.get(name);
+    if (versions || typeof name !== "string" || name.length > 256) return versions ?? [];
+    for (const shelf of this.#shelves) versions ??= await shelf.find(name);
+    for (const shelf of this.#shelves) versions ??= await shelf.findInIndex(name);
+    if (versions) this.#found.set(name, versions);
+    return versions ?? [];
+  }
+
+  #adoptChildren(skill: LoadedSkill): LoadedSkill {
+    for (const child of skill.children.map(loadSkill)) {
+      const key = `${child.name}@${child.version}`;
+      if (!this.#children.has(key) && this.#children.set(key, child)) this.#adoptChildren(child);
+    }
+    return skill;
+  }
+
+  /** The policy is read again when its file changes, so a skill can be disabled without a restart. */
+  #currentRules(maxAgeMs = 0): Rules {
+    const now = performance.now();
+    if (this.#rules && now - this.#rules.checkedAt < maxAgeMs) return this.#rules;
+    const stats = statSync(this.#policyPath, { throwIfNoEntry: false });
+    const stamp = `${stats?.ino} ${stats?.size} ${stats?.mtimeMs}`;
+    if (this.#rules?.stamp !== stamp) {
+      const policy = Promise.resolve(stats && import("./policy.js").then(({ Policy }) => new Policy(this.#policyPath)));
+      this.#rules = { stamp, checkedAt: now, policy, entries: new Map() };
+    }
+    this.#rules.checkedAt = now;
+    return this.#rules;
+  }
 }

@@ -1,9 +1,10 @@
+import type { Diagnostic } from "./diagnostic.js";
 import type { LoadedSkill } from "./load-skill.js";
 
 /** What is known of a skill without loading its code. */
 export interface CatalogEntry {
   name: string;
-  /** A "draft" has only its metadata so far: it is routed and tested, but cannot run. */
+  /** A "draft" has only its metadata so far: its triggers can be tested, but it cannot run. */
   kind: "class" | "instructions" | "draft";
   version: string;
   description: string;
@@ -29,7 +30,7 @@ export interface Profile {
 }
 
 export interface Catalog {
-  /** The versions of a skill, oldest first. Empty for an unknown skill. */
+  /** The versions of a skill, oldest first. Empty for an unknown skill. A broken one throws, here and in `load`. */
   versions(name: string): Promise<readonly string[]>;
   /** Loads one version's code, by default the newest, and no other skill's. */
   load(name: string, version?: string): Promise<LoadedSkill | undefined>;
@@ -37,4 +38,6 @@ export interface Catalog {
   entries(profile?: string): Promise<readonly CatalogEntry[]>;
   /** Throws `unknown_profile` for a name that the policy doesn't have. */
   profile(name: string): Promise<Profile>;
+  /** Why a skill is missing from `entries`, and whether the index is stale. */
+  problems(): Promise<readonly Diagnostic[]>;
 }

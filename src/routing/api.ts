@@ -1,3 +1,4 @@
+import type { Diagnostic } from "../core/diagnostic.js";
 import type { Runner } from "../engine/runner.js";
 import type { Router } from "./router.js";
 import type {
@@ -31,6 +32,8 @@ export interface RoutingApi {
   keepExamples(name: string, examples: readonly string[], options?: { modelWritten?: boolean }): Promise<string[]>;
   /** Runs the skills' trigger tests through the router. */
   evalTriggers(options?: TriggerOptions): Promise<TriggerReport>;
+  /** Skills that are broken or hidden by another, and whether the index is stale. */
+  skillProblems(): Promise<readonly Diagnostic[]>;
 }
 
 export function routingApi(open: () => Promise<Runner>, { embedder }: RoutingOptions): RoutingApi {
@@ -52,5 +55,6 @@ export function routingApi(open: () => Promise<Runner>, { embedder }: RoutingOpt
       (await import("./examples.js")).keepExamples((await open()).env, name, examples, options?.modelWritten),
     evalTriggers: async (options = {}) =>
       (await import("./triggers.js")).evalTriggers((await open()).env, embedder, options),
+    skillProblems: async () => (await open()).env.catalog.problems(),
   };
 }

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { entryNamed } from "../catalog/listed.js";
 import { addExamples } from "../catalog/policy-edit.js";
 import type { CatalogEntry } from "../core/catalog.js";
-import { listChoices, SkillError } from "../core/errors.js";
+import { SkillError } from "../core/errors.js";
 import { parseOrThrow } from "../core/schema.js";
 import type { Environment } from "../engine/environment.js";
 import { judge } from "../model/judge.js";
@@ -13,13 +14,6 @@ const SHOWN_EXAMPLES = 30;
 
 /** Requests that differ only in letter case, spacing or punctuation have the same key. */
 export const requestKey = (request: string): string => request.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
-
-export function entryNamed(entries: readonly CatalogEntry[], name: string): CatalogEntry {
-  const entry = entries.find((each) => each.name === name);
-  if (entry) return entry;
-  const names = entries.map((each) => each.name);
-  throw new SkillError("unknown_skill", `There is no skill named "${name}". Skills: ${listChoices(names)}.`);
-}
 
 export async function draftExamples({ catalog, model }: Environment, name: string, count = 10): Promise<string[]> {
   parseOrThrow(z.int().min(1).max(50), count, "invalid_input", "The number of examples");

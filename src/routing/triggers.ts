@@ -1,8 +1,9 @@
+import { entryNamed } from "../catalog/listed.js";
 import { mapLimited } from "../catalog/map-limited.js";
 import type { CatalogEntry } from "../core/catalog.js";
 import { SkillError } from "../core/errors.js";
 import type { Environment } from "../engine/environment.js";
-import { entryNamed, requestKey } from "./examples.js";
+import { requestKey } from "./examples.js";
 import { Stages } from "./router.js";
 import { type Case, readTriggerCases } from "./trigger-cases.js";
 import type { Embedder, SkillTriggers, TriggerOptions, TriggerReport } from "./types.js";

@@ -38,15 +38,14 @@ export interface RequestContext extends RouteOptions, Omit<RunContext, "input" |
 }
 
 /** A request that waits for a person before any run starts. It is plain JSON: hand it to `answerRequest`. */
-export interface PendingRequest {
-  status: "need_confirmation" | "need_input";
+export type PendingRequest = ({ status: "need_confirmation" } | { status: "need_input" }) & {
   request: string;
   route: Route;
   skill: string;
   /** The fields so far. */
   input: Record<string, unknown>;
   question: { text: string; schema: JsonSchema };
-}
+};
 
 export type RequestResult = (RunResult & { route: Route }) | { status: "no_skill"; route: Route } | PendingRequest;
 
