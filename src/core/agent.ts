@@ -19,6 +19,13 @@ export function tool<Input extends z.ZodType>(definition: Tool<Input>): Tool<Inp
   return definition;
 }
 
+/** A SKILL.md folder, as `readSkillFolder` or the catalog gives it. */
+export interface SkillFolderRef {
+  name: string;
+  description: string;
+  dir: string;
+}
+
 export interface AgentTask<Answer extends z.ZodType = z.ZodType> {
   task: string;
   /** Material for the task. The model gets it marked as data. */
@@ -28,7 +35,14 @@ export interface AgentTask<Answer extends z.ZodType = z.ZodType> {
   model?: string;
   /** The profile of index/policy.yaml whose instruction skills the agent may load. */
   profile?: string;
+  /** More instruction skills that it may load: names in the catalog, or folders. */
+  skills?: readonly (string | SkillFolderRef)[];
+  /** Instruction skills that are loaded before its first turn. */
+  requiredSkills?: readonly (string | SkillFolderRef)[];
+  /** Default 50. */
   maxTurns?: number;
+  /** Input and output tokens of all turns together, cached ones included. Default 5,000,000. */
   maxTokens?: number;
+  /** The time spent in model and tool calls, over all tries. Default 30 minutes. */
   timeout?: Duration;
 }

@@ -1,4 +1,11 @@
+import { SkillError } from "./errors.js";
 import type { JsonSchema } from "./schema.js";
+
+export interface ToolDescription {
+  name: string;
+  description: string;
+  schema: JsonSchema;
+}
 
 export interface ToolCall {
   id: string;
@@ -22,7 +29,7 @@ export interface ModelRequest {
   messages: ModelMessage[];
   /** The shape that the reply's text must have. */
   schema?: JsonSchema;
-  tools?: { name: string; description: string; schema: JsonSchema }[];
+  tools?: ToolDescription[];
   temperature?: number;
   signal?: AbortSignal;
 }
@@ -59,6 +66,11 @@ export interface Model {
   nameFor(purpose: ModelPurpose, requested?: string): string;
   /** A failure of the model or its service is a value. Only misuse, or an abort, throws. */
   generate(request: ModelRequest): Promise<ModelAnswer | ModelFailure>;
+}
+
+/** For a failure that ends a step. Only an outage is worth a retry. */
+export function modelError({ code, message }: ModelFailure): SkillError {
+  return new SkillError(`model_${code}`, message, { retryable: code === "unavailable" });
 }
 
 export function addUsage(...usages: (Usage | undefined)[]): Usage {
