@@ -1,5 +1,6 @@
 import { spawnSync } from "node:child_process";
-import { chmodSync, cpSync, rmSync } from "node:fs";
+import { appendFileSync, chmodSync, cpSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
 
 rmSync("dist", { recursive: true, force: true });
 const { status } = spawnSync("tsc", { stdio: "inherit", shell: true });
@@ -10,3 +11,10 @@ for (const folder of ["src", "skills", "index"]) {
   cpSync(folder, `dist/${folder}`, { recursive: true, filter: (path) => !/(?<!\.d)\.ts$/.test(path) });
 }
 chmodSync("dist/src/cli/main.js", 0o755);
+
+// The bundled skills get an index and a type map of their own, and whoever imports the package gets that map.
+const { sync } = await import("../dist/src/catalog/sync.js");
+const errors = (await sync(resolve("dist"))).problems.filter(({ level }) => level === "error");
+for (const { message } of errors) console.error(message);
+if (errors.length > 0) process.exit(1);
+appendFileSync("dist/src/index.d.ts", 'import "../index/skills.js";\n');
