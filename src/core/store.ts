@@ -15,6 +15,8 @@ import type { StoredValue } from "./values.js";
 export interface Lease {
   runId: string;
   token: string;
+  /** By this machine's clock, when the request that last took or renewed it was sent. */
+  askedAt: number;
 }
 
 export interface Ending {

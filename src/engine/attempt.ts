@@ -71,6 +71,7 @@ export class Attempt {
 
   async #record(key: string, work: () => unknown): Promise<StoredValue> {
     const { execution } = this;
+    if (execution.leaseInDoubt) await execution.confirmLease();
     this.throwIfAborted();
     const value = execution.toStored(await work(), `once("${key}")`, this);
     await execution.fenced(execution.env.store.addEffect(execution.lease, this.scope, key, value));

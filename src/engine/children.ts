@@ -4,7 +4,7 @@ import type { RunRecord } from "../core/records.js";
 import { type ChildResult, Execution, Interruption } from "./execution.js";
 import { procedureChange } from "./hold.js";
 import type { Runner } from "./runner.js";
-import { draftRun, newId } from "./start.js";
+import { draftRun, newLease } from "./start.js";
 
 const MAX_DEPTH = 16;
 
@@ -28,7 +28,7 @@ export async function runChild(
   const find = (): Promise<RunRecord | undefined> => env.store.getByKey(skill.name, tenant, key);
   const begin = async (): Promise<Execution | undefined> => {
     const run = await draftRun(env, policy, skill, { input, key, tenant, services }, parent.run);
-    const lease = { runId: run.id, token: newId() };
+    const lease = newLease(run.id);
     const isNew = await parent.stored(env.store.insert(run, lease.token));
     return isNew ? new Execution(runner, { run, lease, skill, services, parent }) : undefined;
   };
@@ -39,7 +39,7 @@ export async function runChild(
       ? procedureChange(earlier.pin, pinned)
       : `Version ${earlier.pin.version} of ${skill.name} is gone.`;
     if (change || !pinned) throw new SkillError("run_held", `The child run ${earlier.id} cannot go on. ${change}`);
-    const lease = { runId: earlier.id, token: newId() };
+    const lease = newLease(earlier.id);
     const run = await parent.stored(env.store.claimChild(lease, parent.lease));
     return run && parent.stored(runner.resume({ run, lease, skill: pinned, services, parent }));
   };

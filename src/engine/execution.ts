@@ -118,6 +118,17 @@ export class Execution {
     return written;
   }
 
+  /** True after a stall, in which another process may have taken the run and done what comes next. */
+  get leaseInDoubt(): boolean {
+    return Date.now() - this.lease.askedAt > this.env.store.leaseMs / 2;
+  }
+
+  async confirmLease(): Promise<void> {
+    const askedAt = Date.now();
+    await this.fenced(this.env.store.renew([this.lease.token]).then((kept) => kept.size > 0));
+    this.lease.askedAt = askedAt;
+  }
+
   markSecret(secret: string): void {
     if (this.secrets === this.env.secrets) this.secrets = new Secrets(this.secrets);
     this.secrets.add(secret);

@@ -30,9 +30,12 @@ export class Leases {
     }
     if (this.#renewing) return;
     this.#renewing = true;
-    const asked = [...this.executions].map((execution) => execution.lease.token);
+    const leases = [...this.executions].map((execution) => execution.lease);
+    const asked = leases.map(({ token }) => token);
+    const askedAt = Date.now();
     try {
       const kept = await this.#env.store.renew(asked);
+      for (const lease of leases) if (kept.has(lease.token)) lease.askedAt = askedAt;
       const lost = new Set(asked.filter((token) => !kept.has(token)));
       // A run that ended in the same commit has no lease either. Waiting a turn lets it be dropped.
       await new Promise(setImmediate);

@@ -49,6 +49,7 @@ export async function perform(execution: Execution, step: LoadedStep): Promise<P
 
   for (;;) {
     try {
+      if (execution.leaseInDoubt) await execution.confirmLease();
       if (execution.interruption) throw execution.interruption;
       execution.emit({ type: "step_started", step: step.name, attempt: attempt.number });
       const outcome = await bounded(attempt, work(attempt, paused), step.policy.timeoutMs);

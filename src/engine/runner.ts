@@ -15,7 +15,7 @@ import { Leases } from "./leases.js";
 import { Progress } from "./progress.js";
 import { resultOf } from "./result.js";
 import { runLogger } from "./run-logger.js";
-import { chooseSkill, draftRun, findMissing, newId, runWithSameKey } from "./start.js";
+import { chooseSkill, draftRun, findMissing, newLease, runWithSameKey } from "./start.js";
 
 const LONGEST_POLL_MS = 250;
 
@@ -46,7 +46,7 @@ export class Runner implements Driver {
     const { signal, services } = ctx;
     const skill = await chooseSkill(env, policy, name, ctx);
     const draft = await draftRun(env, policy, skill, ctx);
-    const lease = { runId: draft.id, token: newId() };
+    const lease = newLease(draft.id);
     const isNew = await env.store.insert(draft, lease.token);
     const run = isNew ? draft : await runWithSameKey(env, draft);
 
@@ -90,7 +90,7 @@ export class Runner implements Driver {
   }
 
   async claim(runId: string, skill: LoadedSkill, services?: Services): Promise<Execution | undefined> {
-    const lease = { runId, token: newId() };
+    const lease = newLease(runId);
     const run = await this.env.store.claim(lease);
     return run && this.resume({ run, lease, skill, services });
   }

@@ -6,6 +6,7 @@ import { listChoices, SkillError } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
 import type { RunRecord, RunSetting } from "../core/records.js";
 import { describeIssues } from "../core/schema.js";
+import type { Lease } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
 import type { Environment, StartPolicy } from "./environment.js";
 
@@ -21,6 +22,8 @@ export function newId(): string {
   lastTime = time;
   return time.toString(36).padStart(9, "0") + countAtLastTime.toString(36).padStart(3, "0") + randomUUID().slice(-12);
 }
+
+export const newLease = (runId: string): Lease => ({ runId, token: newId(), askedAt: Date.now() });
 
 /** Finds the version that a new run of `name` should use. */
 export async function chooseSkill(
