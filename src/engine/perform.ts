@@ -88,6 +88,7 @@ async function work(attempt: Attempt, paused: Pause | undefined): Promise<StepOu
   const { answer } = execution.run;
   if (paused?.kind === "ask" && answer) return resumeAsk(attempt, paused, answer);
   if (paused?.kind === "gate" && answer) return resumeGate(attempt, paused, answer);
+  if (paused?.kind === "vote" && answer) return (await import("./decide.js")).resumeDecision(attempt, paused, answer);
   const called = execution.resumed ? await resumeCall(attempt) : undefined;
   if (called) return called;
 

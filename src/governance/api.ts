@@ -1,7 +1,10 @@
 import type { Environment, StartPolicy } from "../engine/environment.js";
 import type { Runner } from "../engine/runner.js";
 import type { Chore } from "../engine/worker.js";
+import type { ActiveLessons } from "../experience/select.js";
 import type * as Experience from "../experience/types.js";
+import { takeTurn, watchRevision } from "../store/experience-marks.js";
+import type { Rollouts } from "./rollouts.js";
 import type * as Governance from "./types.js";
 
 /** Added to `createRuntime`'s options. */
@@ -51,14 +54,73 @@ export interface GovernanceApi {
   health(options?: Governance.HealthOptions): Promise<Governance.HealthReport>;
   lint(options?: Governance.LintOptions): Promise<Governance.LintFinding[]>;
 }
-export function governanceApi(_open: () => Promise<Runner>, _options: GovernanceOptions): GovernanceApi {
-  return {} as GovernanceApi;
+const LEARN_EVERY_MS = 3_600_000;
+
+const lessonChanges = () => import("../experience/lessons.js");
+const corrections = () => import("../experience/correct.js");
+const rolloutsByEnv = new WeakMap<Environment, Promise<Rollouts>>();
+
+function rolloutsOf(env: Environment, options: GovernanceOptions): Promise<Rollouts> {
+  const rollouts =
+    rolloutsByEnv.get(env) ?? import("./rollouts.js").then(({ Rollouts }) => new Rollouts(env, options.rollouts));
+  rolloutsByEnv.set(env, rollouts);
+  return rollouts;
 }
 
-export function startPolicy(_env: Environment, _options: GovernanceOptions): StartPolicy {
-  return { chooseVersion: async (_name, versions) => versions.at(-1) ?? "", lessonsFor: async () => [] };
+export function governanceApi(open: () => Promise<Runner>, options: GovernanceOptions): GovernanceApi {
+  const env = async (): Promise<Environment> => (await open()).env;
+  const rollouts = async (): Promise<Rollouts> => rolloutsOf(await env(), options);
+  return {
+    correct: async (...given) => (await corrections()).correct(await open(), ...given),
+    withdrawCorrection: async (runId, step) => (await corrections()).withdrawCorrection(await env(), runId, step),
+    listCorrections: async (scope = {}) =>
+      (await import("../store/experience-corrections.js")).listCorrections((await env()).database, scope),
+    evalDecisions: async (given) => (await import("../experience/evaluate.js")).evalDecisions(await env(), given),
+
+    listLessons: async (filter = {}) =>
+      (await import("../store/experience-lessons.js")).listLessons((await env()).database, filter),
+    addLesson: async (lesson) => (await lessonChanges()).addLesson(await open(), lesson),
+    acceptLesson: async (id, given) => (await lessonChanges()).acceptLesson(await env(), id, given?.by),
+    withdrawLesson: async (id, given) => (await lessonChanges()).withdrawLesson(await env(), id, given?.by),
+    promoteLesson: async (id, given) => (await lessonChanges()).promoteLesson(await env(), id, given?.by),
+    learnLessons: async (scope) => (await import("../experience/learn.js")).learnLessons(await env(), scope),
+    draftLessons: async (given) => (await import("../experience/draft.js")).draftLessons(await env(), given),
+
+    listRollouts: async (skill) => (await rollouts()).list(skill),
+    promoteRollout: async (skill, change) => (await rollouts()).change(skill, "promoted", change),
+    rollBack: async (skill, change) => (await rollouts()).change(skill, "rolled_back", change),
+    restartRollout: async (skill, change) => (await rollouts()).change(skill, "canary", change),
+
+    health: async (given) => (await import("./health.js")).health(await env(), given),
+    lint: async (given) => (await import("./lint.js")).lint(await env(), given),
+  };
 }
 
-export async function governanceChores(_runner: Runner): Promise<Chore[]> {
-  return [];
+export function startPolicy(env: Environment, options: GovernanceOptions): StartPolicy {
+  const currentRevision = watchRevision(env.database);
+  let cache: { revision: number; lessons: Promise<ActiveLessons> } | undefined;
+  return {
+    chooseVersion: async (name, versions, key) => (await rolloutsOf(env, options)).choose(name, versions, key),
+    async lessonsFor(skill, tenant, input) {
+      const revision = await currentRevision();
+      if (revision === 0) return [];
+      if (cache?.revision !== revision) {
+        const lessons = import("../experience/select.js").then(({ ActiveLessons }) => new ActiveLessons(env.database));
+        cache = { revision, lessons };
+      }
+      return (await cache.lessons).lessonsFor(skill, tenant, input);
+    },
+  };
+}
+
+export async function governanceChores({ env }: Runner): Promise<Chore[]> {
+  let due = 0;
+  const learn = async (): Promise<void> => {
+    const now = env.clock.now().getTime();
+    if (now < due) return;
+    due = now + LEARN_EVERY_MS;
+    if (await takeTurn(env.database, "learn", now, LEARN_EVERY_MS))
+      await (await import("../experience/learn.js")).learnLessons(env);
+  };
+  return [learn];
 }

@@ -3,8 +3,9 @@ import type { Database } from "./database.js";
 
 /** What is remembered of a question. It holds no evidence. */
 export interface Memory {
-  /** Absent while the votes are split and no person has answered. */
   answer?: unknown;
+  /** The votes were split, and no person has answered yet. */
+  split?: true;
   reason: string;
   temperature: number | null;
   votes?: unknown[];
@@ -68,7 +69,7 @@ export class MemoryTable {
       fingerprint,
       runId,
       at,
-      memory.answer === undefined ? 1 : 0,
+      memory.split ? 1 : 0,
       JSON.stringify(memory),
     ]);
     return saved?.changes === 1;

@@ -38,13 +38,13 @@ export async function setVersionState(
   return set?.changes === 1;
 }
 
+export interface RunOutcome {
+  id: string;
+  version: string;
+  status: string;
+}
+
 /** Newest first. */
-export function recentOutcomes(
-  database: Database,
-  skill: string,
-  afterRun: string,
-  limit: number,
-): Promise<{ version: string; status: string }[]> {
-  const sql = "SELECT version, status FROM runs WHERE skill = ? AND id > ? ORDER BY id DESC LIMIT ?";
-  return database.read(sql, skill, afterRun, limit);
+export function recentOutcomes(database: Database, skill: string, limit: number): Promise<RunOutcome[]> {
+  return database.read("SELECT id, version, status FROM runs WHERE skill = ? ORDER BY id DESC LIMIT ?", skill, limit);
 }

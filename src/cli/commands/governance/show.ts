@@ -1,0 +1,35 @@
+import type { Command } from "commander";
+import type { Runtime } from "../../../runtime.js";
+import { print, printJson } from "../../output.js";
+import { currentUser, withRuntime } from "../../runtime.js";
+
+export interface Flags {
+  json?: boolean;
+  by?: string;
+  tenant?: string;
+}
+
+export const subcommand = (parent: Command, usage: string, description: string, isDefault = false): Command =>
+  parent.command(usage, { isDefault }).description(description).option("--json", "print the result as JSON");
+
+/** A command whose change is recorded under a name. */
+export const signed = (command: Command): Command => command.option("--by <name>", "who does it", currentUser());
+
+/** Prints what `work` gives, as JSON or in words. */
+export async function show<T>(
+  { json }: Flags,
+  work: (runtime: Runtime) => Promise<T>,
+  inWords: (result: T) => string,
+): Promise<T> {
+  const result = await withRuntime(work);
+  if (json) printJson(result);
+  else print(inWords(result));
+  return result;
+}
+
+export function percent(share: number | undefined): string {
+  if (share === undefined) return "-";
+  // Neither a few failures nor a few successes may round away.
+  const rounded = Math.round(share * 1000) / 10;
+  return `${share > 0 && share < 1 ? Math.min(Math.max(rounded, 0.1), 99.9) : rounded}%`;
+}
