@@ -65,8 +65,8 @@ function onErrors(rows: readonly Observed[]): Advice[] {
     ].filter(Boolean);
     const text = `It met the error ${code} in ${runs.length} runs. ${remedies.join(" ") || "Nothing got past it: mend the step or its input."}`;
     const advice: Advice = { topic: `error ${code}`, origin: "error", audience: "maintainer", text, runs };
-    if (!/^agent_.*(limit|turns|tokens|timeout|budget)|^step_timeout$/.test(code)) return [advice];
-    if (!code.startsWith("agent_") && !rows.some((row) => row.isAgent)) return [advice];
+    const ranOut = code === "agent_limit" || (code === "step_timeout" && rows.some((row) => row.isAgent));
+    if (!ranOut) return [advice];
     const method =
       "This step has often run out of turns, tokens or time. Do the essential work first, and answer before you explore further.";
     return [advice, { ...advice, topic: "agent limits", audience: "model", text: method }];

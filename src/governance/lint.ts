@@ -1,9 +1,9 @@
+import { entryNamed } from "../catalog/listed.js";
 import type { CatalogEntry } from "../core/catalog.js";
 import { listChoices, messageOf } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
 import type { Environment } from "../engine/environment.js";
 import { requireSkill } from "../engine/start.js";
-import { entryNamed } from "../routing/examples.js";
 import { termsOf } from "../routing/terms.js";
 import { readTriggerCases } from "../routing/trigger-cases.js";
 import { OutputRecord } from "./output-record.js";

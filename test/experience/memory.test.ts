@@ -17,7 +17,7 @@ const RUN_MANY = `
 import { createRuntime } from "skillwright";
 import Rater from "./rater.js";
 const [count, text, tenant] = process.argv.slice(2);
-const runtime = createRuntime({ skills: [Rater], store: "runs.db", lease: process.env.LEASE });
+const runtime = createRuntime({ skills: [Rater], lease: process.env.LEASE });
 const runs = Array.from({ length: Number(count) }, () => runtime.runSkill("rater", { input: { text }, tenant }));
 console.log(JSON.stringify((await Promise.all(runs)).map((result) => result.artifacts.rate.severity)));
 await runtime.close();
@@ -27,7 +27,8 @@ const project = () => tempProject({ "rater.js": RATER_SOURCE, "many.js": RUN_MAN
 test("100 runs in two processes and after a restart give one answer for one model call", async () => {
   const api = await anthropicStandIn(() => sleep(300).then(atRandom));
   const dir = project();
-  const run = async (args, env = {}) => JSON.parse((await node(dir, ["many.js", ...args], { ...api.env, ...env })).stdout);
+  const run = async (args, env = {}) =>
+    JSON.parse((await node(dir, ["many.js", ...args], { ...api.env, ...env })).stdout);
 
   const together = await Promise.all([run(["40", "Checkout hangs"]), run(["40", "Checkout hangs"])]);
   const answers = [...together.flat(), ...(await run(["20", "Checkout hangs"]))];
@@ -58,7 +59,11 @@ test("the report says that an answer was recalled, from which run, and at no cos
   const first = await runtime.runSkill("rater", { input: "x" });
   const second = await runtime.runSkill("rater", { input: "x" });
   expect(await decisionOf(runtime, first)).toMatchObject({ source: "model" });
-  expect(await decisionOf(runtime, second)).toMatchObject({ source: "memory", recalledFrom: first.runId, reason: "Data is gone." });
+  expect(await decisionOf(runtime, second)).toMatchObject({
+    source: "memory",
+    recalledFrom: first.runId,
+    reason: "Data is gone.",
+  });
   expect((await runtime.getRun(second.runId)).figures.tokens).toBe(0);
 });
 
@@ -111,7 +116,10 @@ test("a cancelled or timed-out asker leaves the question to the next, even if th
 
 test("a recalled answer goes through the schema's transforms, and is dropped if a new refinement refuses it", async () => {
   const options = { model: scriptedModel([rated("low"), rated("high")]), store: join(tempDir(), "runs.db") };
-  const shouting = testRuntime([rater({}, { answer: SEVERITY.transform(({ severity }) => severity.toUpperCase()) })], options);
+  const shouting = testRuntime(
+    [rater({}, { answer: SEVERITY.transform(({ severity }) => severity.toUpperCase()) })],
+    options,
+  );
   await shouting.runSkill("rater", { input: "x" });
   expect((await shouting.runSkill("rater", { input: "x" })).artifacts.rate).toBe("LOW");
   const picky = testRuntime([rater({}, { answer: SEVERITY.refine(({ severity }) => severity !== "low") })], options);

@@ -33,7 +33,11 @@ test("samples are taken side by side, and the majority wins", async () => {
 test("prose is not compared, but a name in free text is a choice", async () => {
   const answer = z.object({ owner: z.string(), note: z.string(), headline: z.string() });
   const reply = (owner, note, headline) => ({ answer: { owner, note, headline } });
-  const worded = [reply("dev-1", "a", "Site down"), reply("dev-1", "b", "Nobody can pay right now"), reply("dev-2", "c", "x")];
+  const worded = [
+    reply("dev-1", "a", "Site down"),
+    reply("dev-1", "b", "Nobody can pay right now"),
+    reply("dev-2", "c", "x"),
+  ];
   expect((await voting(worded, { answer }).run()).artifacts.rate.owner).toBe("dev-1");
   const named = ["dev-1", "dev-2", "dev-3"].map((owner) => reply(owner, "same", "same"));
   expect((await voting(named, { answer }).run()).status).toBe("need_human_input");
@@ -57,7 +61,9 @@ test("a split asks a person, whose answer is the decision and is remembered", as
   const waiting = await run();
   expect(waiting.question.text).toMatch(/split[\s\S]*1 for {"severity":"medium"}[\s\S]*Checkout hangs/);
   await expect(runtime.answer(waiting.runId, { severity: "dire" })).rejects.toMatchObject({ code: "invalid_answer" });
-  expect((await runtime.answer(waiting.runId, { severity: "high" }, { by: "dev-1" })).artifacts.rate.severity).toBe("high");
+  expect((await runtime.answer(waiting.runId, { severity: "high" }, { by: "dev-1" })).artifacts.rate.severity).toBe(
+    "high",
+  );
   expect(stepRuns).toBe(1);
 
   const report = await runtime.getRun(waiting.runId);
@@ -80,7 +86,10 @@ test("while a split is open, the same question waits too, and the first person's
 
 test("a person's answer goes through the schema's refinements and transforms", async () => {
   const allowed = z.enum(["a", "b", "c", "d"]).refine((letter) => letter !== "d", "d is taken");
-  const { runtime, run } = voting(["a", "b", "c"].map((answer) => ({ answer })), { answer: allowed.transform((letter) => letter.toUpperCase()) });
+  const { runtime, run } = voting(
+    ["a", "b", "c"].map((answer) => ({ answer })),
+    { answer: allowed.transform((letter) => letter.toUpperCase()) },
+  );
   const { runId } = await run();
   expect((await runtime.answer(runId, "d")).question.text).toContain("d is taken");
   expect((await runtime.answer(runId, "b")).artifacts.rate).toBe("B");

@@ -32,7 +32,15 @@ export function addDecisionCommands(program: Command): void {
             ? "No corrections."
             : table([
                 ["RUN", "SKILL", "STEP", "GIVEN", "RIGHT", "BY", "AT"],
-                ...corrections.map(({ runId, skill, step, given, answer, by, at }) => [runId, skill, step, brief(given), brief(answer), by, formatTime(at)]),
+                ...corrections.map(({ runId, skill, step, given, answer, by, at }) => [
+                  runId,
+                  skill,
+                  step,
+                  brief(given),
+                  brief(answer),
+                  by,
+                  formatTime(at),
+                ]),
               ]),
       );
     });
@@ -95,7 +103,9 @@ function readAnswer(words: readonly string[], { schema, answer }: DecisionRecord
   const changed = pairs.map((pair) => {
     const [name = "", ...value] = pair.split("=");
     const field = value.length > 0 && names.includes(name) ? fields[name] : undefined;
-    return field ? [name, readTyped(value.join("="), field)] : refuse(`Write "${pair}" as FIELD=VALUE. The fields: ${listChoices(names)}.`);
+    return field
+      ? [name, readTyped(value.join("="), field)]
+      : refuse(`Write "${pair}" as FIELD=VALUE. The fields: ${listChoices(names)}.`);
   });
   return { ...(answer as object), ...Object.fromEntries(changed) };
 }
@@ -104,15 +114,25 @@ type EvalFlags = Flags & EvalOptions & { skillVersion?: string; minAgreement?: n
 
 async function evalDecisions(skill: string | undefined, step: string | undefined, flags: EvalFlags): Promise<void> {
   const { json: _, skillVersion: version, minAgreement = 0, minAccuracy = 0, ...options } = flags;
-  const points = await show(flags, (runtime) => runtime.evalDecisions({ ...options, skill, step, version }), evalInWords);
+  const points = await show(
+    flags,
+    (runtime) => runtime.evalDecisions({ ...options, skill, step, version }),
+    evalInWords,
+  );
   // A test that measured nothing has not passed.
   const below = (least: number, rates: (number | undefined)[]): boolean =>
     least > 0 && (rates.every((rate) => rate === undefined) || rates.some((rate = 1) => rate * 100 < least - 1e-9));
   const failed =
     points.length === 0 ||
     points.some(({ cases }) => cases.every(({ answers }) => answers.length === 0)) ||
-    below(minAgreement, points.map((point) => point.agreement)) ||
-    below(minAccuracy, points.map((point) => point.accuracy));
+    below(
+      minAgreement,
+      points.map((point) => point.agreement),
+    ) ||
+    below(
+      minAccuracy,
+      points.map((point) => point.accuracy),
+    );
   if (failed) process.exitCode = EXIT.failed;
 }
 
@@ -120,10 +140,38 @@ function evalInWords(points: readonly DecisionPointEval[]): string {
   if (points.length === 0) return "No recorded or corrected decisions to replay.";
   const rows = points.map(({ skill, version, step, model, agreement, accuracy, tokens, cases }) => {
     const count = (test: (each: ReplayedCase) => boolean): number => cases.filter(test).length;
-    const [known, flips, changed] = [count((each) => each.expected !== undefined), count((each) => each.flips), count((each) => each.changed)];
-    return [skill, version, step, model, cases.length, percent(agreement), flips, changed, known, percent(accuracy), tokens];
+    const [known, flips, changed] = [
+      count((each) => each.expected !== undefined),
+      count((each) => each.flips),
+      count((each) => each.changed),
+    ];
+    return [
+      skill,
+      version,
+      step,
+      model,
+      cases.length,
+      percent(agreement),
+      flips,
+      changed,
+      known,
+      percent(accuracy),
+      tokens,
+    ];
   });
-  const header = ["SKILL", "VERSION", "STEP", "MODEL", "CASES", "AGREEMENT", "FLIP", "CHANGED", "CORRECTED", "ACCURACY", "TOKENS"];
+  const header = [
+    "SKILL",
+    "VERSION",
+    "STEP",
+    "MODEL",
+    "CASES",
+    "AGREEMENT",
+    "FLIP",
+    "CHANGED",
+    "CORRECTED",
+    "ACCURACY",
+    "TOKENS",
+  ];
   const notable = points.flatMap(({ skill, step, cases }) =>
     cases.flatMap((each) => caseInWords(each).map((line) => `${skill} ${step}, run ${each.runId}: ${line}`)),
   );

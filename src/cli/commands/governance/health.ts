@@ -32,11 +32,29 @@ function healthInWords({ from, to, skills }: HealthReport): string {
       ...[time(each.p50Ms), time(each.p95Ms), each.tokens, percent(each.fallbackShare), percent(each.agreement)],
     ]),
   );
-  const header = ["SKILL", "VERSION", "RUNS", "SUCCESS", "ASKED", "WAITING", "P50", "P95", "TOKENS", "FALLBACK", "AGREEMENT"];
-  const triggers = skills.map(({ skill, triggerRate, falseTriggerRate }) => [skill, percent(triggerRate), percent(falseTriggerRate)]);
+  const header = [
+    "SKILL",
+    "VERSION",
+    "RUNS",
+    "SUCCESS",
+    "ASKED",
+    "WAITING",
+    "P50",
+    "P95",
+    "TOKENS",
+    "FALLBACK",
+    "AGREEMENT",
+  ];
+  const triggers = skills.map(({ skill, triggerRate, falseTriggerRate }) => [
+    skill,
+    percent(triggerRate),
+    percent(falseTriggerRate),
+  ]);
   const advice = (["description", "boundaries", "steps"] as const).flatMap((part) => {
     const lines = skills.flatMap(({ skill, flags }) =>
-      flags.filter(({ mend }) => mend === part).map(({ version, message }) => `  ${skill}${version ? ` ${version}` : ""}: ${message}`),
+      flags
+        .filter(({ mend }) => mend === part)
+        .map(({ version, message }) => `  ${skill}${version ? ` ${version}` : ""}: ${message}`),
     );
     return lines.length > 0 ? [`Mend the ${part}\n${lines.join("\n")}`] : [];
   });
@@ -48,4 +66,5 @@ function healthInWords({ from, to, skills }: HealthReport): string {
 }
 
 const lintInWords = (findings: readonly LintFinding[]): string =>
-  findings.map(({ skill, level, rule, message }) => `${skill}: ${level} ${rule}: ${message}`).join("\n") || "Nothing to mend.";
+  findings.map(({ skill, level, rule, message }) => `${skill}: ${level} ${rule}: ${message}`).join("\n") ||
+  "Nothing to mend.";

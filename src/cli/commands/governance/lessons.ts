@@ -5,7 +5,11 @@ import { type Flags, show, signed, subcommand } from "./show.js";
 export function lessonLines({ id, skill, step, tenant, shared, status, audience, text, note, runs }: Lesson): string[] {
   const whose = shared ? "every tenant" : tenant && `tenant ${tenant}`;
   const facts = [status, audience === "maintainer" && "advice for the maintainer", whose].filter(Boolean).join(", ");
-  return [`Lesson ${id} for ${skill}${step ? ` ${step}` : ""} (${facts})`, `  ${text}`, `  ${note} Runs: ${runs.join(", ")}`];
+  return [
+    `Lesson ${id} for ${skill}${step ? ` ${step}` : ""} (${facts})`,
+    `  ${text}`,
+    `  ${note} Runs: ${runs.join(", ")}`,
+  ];
 }
 
 const one = (lesson: Lesson): string => lessonLines(lesson).join("\n");

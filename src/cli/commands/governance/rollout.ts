@@ -20,7 +20,11 @@ export function addRolloutCommands(program: Command): void {
     signed(subcommand(rollout, `${name} <skill>`, description))
       .option("--reason <text>")
       .action(async (skill: string, flags: Flags & { reason?: string }) => {
-        await show(flags, (runtime) => runtime[method](skill, flags), (changed) => inWords([changed]));
+        await show(
+          flags,
+          (runtime) => runtime[method](skill, flags),
+          (changed) => inWords([changed]),
+        );
       });
   }
 }
@@ -34,7 +38,9 @@ function inWords(rollouts: readonly Rollout[]): string {
   ]);
   const done = { promoted: "promoted", rolled_back: "rolled back", canary: "restarted", newest: "restarted" };
   const changes = rollouts.flatMap(({ skill, canary, state, change }) =>
-    change ? `${skill} ${canary} was ${done[state]} by ${change.by} at ${formatTime(change.at)}. ${change.reason ?? ""}`.trim() : [],
+    change
+      ? `${skill} ${canary} was ${done[state]} by ${change.by} at ${formatTime(change.at)}. ${change.reason ?? ""}`.trim()
+      : [],
   );
   return [table([["SKILL", "STATE", "CANARY", "SHARE", "FAILED", "STABLE", "FAILED"], ...rows]), ...changes].join("\n");
 }
