@@ -16,7 +16,7 @@ export interface ScheduleSettings {
   /** What a slot does while the last run is still going. Default "wait". */
   overlap?: "wait" | "skip" | "allow";
   /** How late a slot can be and still count as on time. Default 10 minutes. */
-  grace?: Duration;
+  grace?: Exclude<Duration, number>;
   /** The first day or time that counts, in the schedule's zone. Default: when a worker first sees it. */
   since?: string;
   /** The channels to tell when a run fails or waits, or a slot doesn't run. */
