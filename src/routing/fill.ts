@@ -38,11 +38,10 @@ export class InputForm {
     ].join("\n");
     // Structured output can't express every input schema, but it can always express a list of pairs.
     const answer = z.object({ fields: z.array(z.object({ name: z.enum(open), json: z.string() })) });
-    const evidence = env.secrets.hideInData(request);
     const verdict = await judge(env.model, {
       model: env.model.nameFor("decision"),
       criteria,
-      evidence,
+      evidence: request,
       answer,
       signal,
     });

@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { SkillError } from "../core/errors.js";
+import { entryNamed } from "../catalog/listed.js";
 import { parseOrThrow } from "../core/schema.js";
+import { Secrets } from "../core/secrets.js";
 import type { Runner } from "../engine/runner.js";
 import { chooseSkill } from "../engine/start.js";
 import { InputForm } from "./fill.js";
@@ -25,9 +26,10 @@ const pendingRequest = z.object({
 export async function runRequest(
   runner: Runner,
   router: Router,
-  request: string,
+  text: string,
   ctx: RequestContext,
 ): Promise<RequestResult> {
+  const request = withoutSecrets(runner, text, ctx);
   const input = parseOrThrow(fields, ctx.input ?? {}, "invalid_input", "A request's `input` must hold named fields");
   const route = await router.route(request, ctx);
   const skill = route.skill ?? route.suggestion;
@@ -45,11 +47,8 @@ export async function answerRequest(
 ): Promise<RequestResult> {
   // It may have been to a browser and back, so it is checked like any other input.
   parseOrThrow(pendingRequest, pending, "invalid_input", "This is not a pending request");
-  const { status, request, route, skill, input } = pending;
-  checkRequest(request);
-  if (ctx.profile !== undefined && !(await runner.env.catalog.profile(ctx.profile)).allowed.includes(skill)) {
-    throw new SkillError("unknown_skill", `The profile "${ctx.profile}" has no skill named "${skill}".`);
-  }
+  const { status, route, skill, input } = pending;
+  const request = withoutSecrets(runner, pending.request, ctx);
   const answerAs = <T>(schema: z.ZodType<T>): T =>
     parseOrThrow(schema, answer, "invalid_answer", "The answer doesn't fit the question");
   if (status === "need_input") {
@@ -64,19 +63,27 @@ export async function answerRequest(
   return proceed(runner, { request, route, skill, input: { ...input, ...ctx.input } }, ctx, true);
 }
 
+function withoutSecrets({ env }: Runner, request: string, { services = {} }: RequestContext): string {
+  checkRequest(request);
+  return new Secrets(env.secrets).addServices(services).hideInData(request);
+}
+
 async function proceed(runner: Runner, chosen: Chosen, ctx: RequestContext, fill: boolean): Promise<RequestResult> {
   const { env, policy } = runner;
   const { request, route } = chosen;
+  const { kind } = entryNamed(await env.catalog.entries(ctx.profile), chosen.skill);
   // The input is made for one version, so the run is pinned to it.
   const skill = await chooseSkill(env, policy, chosen.skill, { ...ctx, input: undefined });
   const form = new InputForm(skill);
-  const input = fill ? await form.fill(env, request, chosen.input, ctx.signal) : chosen.input;
+  // An agent reads the request for itself.
+  const known = kind === "instructions" ? { task: request, ...chosen.input } : chosen.input;
+  const input = fill ? await form.fill(env, request, known, ctx.signal) : known;
   const question = await form.question(input);
   if (question) return { status: "need_input", ...chosen, input, question };
 
   const detail = {
     ...ctx.trigger?.detail,
-    request: env.secrets.hideInData(request).slice(0, LONGEST_RECORDED_REQUEST),
+    request: request.slice(0, LONGEST_RECORDED_REQUEST),
     route: { ...route, candidates: route.candidates.slice(0, RECORDED_CANDIDATES) },
   };
   const result = await runner.run(skill.name, {

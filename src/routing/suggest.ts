@@ -1,9 +1,41 @@
 import type { Candidate, RoutingEntry, Shortlister } from "./shortlister.js";
+import { type Term, tellingTerms, termsOf } from "./terms.js";
 
+const CONSIDERED = 3;
+/** The share of a request's telling words that a skill must have, unless the request has one of its triggers. */
+const LEAST_COVERAGE = 0.4;
+/** The share of what sets a `notFor` apart from its skill that a request must have, to be turned away. */
+const BOUNDARY_COVERAGE = 0.5;
+/** From a refusal to the end of its clause. */
+const REFUSED =
+  /(?:\b(?:don['’]?t(?! forget| know)|do not(?! forget| know)|no need (?:to|for)|instead of|rather than|never mind)\b|不要|不用|不必|无需|不需要|(?<=^|[\P{sc=Han}先请就也都你])别(?![人的忘]))(?:(?![,;!?，。；！？\n]|\.\s|\b(?:but|just)\b).)*/giu;
+
+/**
+ * The skill that a request's words alone point to, for when there is no model. Its score is the share
+ * of the request's telling words that the skill has.
+ */
 export function suggest(
   shortlister: Shortlister,
-  _entries: ReadonlyMap<string, RoutingEntry>,
+  entries: ReadonlyMap<string, RoutingEntry>,
   request: string,
 ): Candidate | undefined {
-  return shortlister.shortlist(request, 1).find(({ score }) => score >= 0.2);
+  const wanted = request.replace(REFUSED, " ");
+  const terms = tellingTerms(wanted);
+  const asked = new Set(termsOf(wanted));
+  for (const { name } of shortlister.shortlist(wanted, CONSIDERED)) {
+    const { description, triggers = [], examples = [], notFor = [] } = entries.get(name) as RoutingEntry;
+    const own = new Set([name, description, ...triggers, ...examples].flatMap(termsOf));
+    const boundaries = notFor.map((phrase) => tellingTerms(phrase).filter(({ key }) => !own.has(key)));
+    if (boundaries.some((boundary) => shareIn(asked, boundary) >= BOUNDARY_COVERAGE)) continue;
+    const score = shareIn(own, terms);
+    const triggered = [name, ...triggers].some((trigger) => shareIn(asked, tellingTerms(trigger)) === 1);
+    if (triggered || score >= LEAST_COVERAGE) return { name, score };
+  }
+  return undefined;
+}
+
+/** The share of `terms`, by weight, that is among `keys`. */
+function shareIn(keys: ReadonlySet<string>, terms: readonly Term[]): number {
+  const weightOf = (some: readonly Term[]): number => some.reduce((sum, term) => sum + term.weight, 0);
+  return weightOf(terms.filter(({ key }) => keys.has(key))) / (weightOf(terms) || 1);
 }

@@ -1,0 +1,43 @@
+import { join } from "node:path";
+import { createShortlister } from "skillwright/routing";
+import { scriptedModel } from "skillwright/testing";
+import { describe, expect, test } from "vitest";
+import { readSet, recall, SETS } from "../bench/routing-sets.js";
+import { skillOf, testRuntime } from "../support/runtime.js";
+
+const shared = process.env.SKILLWRIGHT_SHARED;
+const setNamed = (name) => readSet(join(shared ?? "", "data/routing", name));
+
+describe.skipIf(!shared)("on the public routing sets", () => {
+  // What the ranking reaches today, so that it doesn't slip. docs/routing.md sets these beside the targets.
+  test.each([
+    ["toole", 71.5],
+    ["toole-examples", 89.8],
+    ["clinc150", 96.8],
+    ["seal-tools", 96.3],
+    ["crosswoz-zh", 91.9],
+  ])("recall on %s is at least %d", (name, least) => {
+    const { skills, queries } = setNamed(name);
+    expect(recall(createShortlister(skills), queries, SETS[name])).toBeGreaterThanOrEqual(least);
+  });
+
+  test("on toole the matching prompt is at most a tenth of one that lists every skill", async () => {
+    const { skills, queries } = setNamed("toole");
+    const model = scriptedModel(() => ({ answer: { skill: null, confidence: 1 } }));
+    const runnable = skills.map(({ name, description }) =>
+      skillOf(name.replace(/\W/g, "_"), { work() {} }, { description }),
+    );
+    const runtime = testRuntime(runnable, { model });
+    for (const { query } of queries) await runtime.routeSkill(query);
+
+    const lineOf = ({ name, description }) => `${name}: ${description.replace(/\s+/g, " ").trim()}\n`;
+    const lines = runnable.map(lineOf);
+    const shares = model.requests.map(({ system, messages }) => {
+      const size = system.length + messages[0].text.length;
+      return size / (size + lines.filter((line) => !system.includes(line)).join("").length);
+    });
+    const mean = shares.reduce((sum, share) => sum + share) / shares.length;
+    console.log({ mean, most: Math.max(...shares), over: shares.filter((share) => share > 0.1).length });
+    expect(Math.max(...shares)).toBeLessThanOrEqual(0.1);
+  });
+});
