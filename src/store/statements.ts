@@ -40,7 +40,9 @@ export function runStatements({ now, list, lockRows }: Dialect, leaseMs: number)
     steps: "SELECT * FROM steps WHERE run_id = ? ORDER BY seq",
 
     claimable: `${oldest(`status = 'running' AND lease_until < ${now}`)} UNION ALL ${oldest("status = 'queued'")}`,
-    claim: `${take} WHERE id = ? AND (status = 'queued' OR (status = 'running' AND lease_until < ${now})) RETURNING *`,
+    // Given an OR, Postgres would walk the whole index of unfinished runs, believing it as short as it usually is.
+    claim: `${take} WHERE id = ?
+      AND CASE status WHEN 'queued' THEN TRUE WHEN 'running' THEN lease_until < ${now} END RETURNING *`,
     claimChild: `${take} WHERE id = ? AND ${UNFINISHED} AND question_id IS NULL
       AND EXISTS (SELECT 1 ${ifLeased}) RETURNING *`,
     renew: `UPDATE runs SET lease_until = ${leaseEnd}

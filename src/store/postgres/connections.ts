@@ -7,6 +7,8 @@ import { explain, explained, sqlStateOf } from "./errors.js";
 
 const NO_SUCH_PREPARED_STATEMENT = "26000";
 const CHANGED_RESULT_TYPE = "0A000";
+// A plan made for a nearly empty table can take any index, and the table can fill long before it is next analysed.
+const PLANS_LAST_MS = 1000;
 
 export const clientOptions = ({ connectionString }: Address) => ({
   connectionString,
@@ -40,6 +42,7 @@ export class Connections {
   readonly #pool: pg.Pool;
   readonly #address: Address;
   readonly #settings: Statement;
+  readonly #plannedAt = new WeakMap<object, number>();
   #prepared: WeakMap<object, Set<string>> | undefined = new WeakMap();
 
   constructor(driver: typeof pg, address: Address, max: number) {
@@ -64,9 +67,14 @@ export class Connections {
     const prepared = this.#prepared?.get(client) ?? new Set<string>();
     const reusedPlans = prepared.size > 0;
     this.#prepared?.set(client, prepared);
-    const batch = new Batch([this.#settings, ...statements], prepared);
+    const preface = [this.#settings];
+    if (performance.now() - (this.#plannedAt.get(client) ?? 0) > PLANS_LAST_MS) {
+      this.#plannedAt.set(client, performance.now());
+      preface.push(["DISCARD PLANS"]);
+    }
+    const batch = new Batch([...preface, ...statements], prepared);
     const cause = await batch.runOn(client);
-    const results = batch.results.slice(1);
+    const results = batch.results.slice(preface.length);
     const error = cause && explain(cause, this.#address);
     const inDoubt = error?.code === "store_unavailable";
     client.release(inDoubt);

@@ -25,22 +25,27 @@ export const jobTrigger = ({ jobSchema }: Address): string => `
     job_id uuid := ${digest("NEW.id")};
     lease_seconds integer := ceil((NEW.lease_until - ${dialect.now}) / 1000.0);
     held boolean := NEW.status = 'running' AND lease_seconds > 0;
+    wanted boolean := NEW.status IN ('queued', 'running');
+    place record;
   BEGIN
-    IF NEW.status NOT IN ('queued', 'running') THEN
-      DELETE FROM ${jobSchema}.job WHERE name = '${QUEUE}' AND id = job_id;
-      RETURN NULL;
-    END IF;
+    IF NOT wanted AND TG_OP = 'INSERT' THEN RETURN NULL; END IF;
     INSERT INTO ${jobSchema}.job
       (name, id, data, group_id, policy, retry_limit, keep_until, state, priority, started_on, heartbeat_on, heartbeat_seconds)
     VALUES (
       '${QUEUE}', job_id, jsonb_build_object('id', NEW.id, 'pin', NEW.pin), ${digest("NEW.pin")},
       'standard', 2147483647, now() + interval '50 years',
-      CAST(CASE WHEN held THEN 'active' ELSE 'created' END AS ${jobSchema}.job_state),
-      CAST(NEW.status = 'running' AS integer), now(), now(),
+      CAST(CASE WHEN held OR NOT wanted THEN 'active' ELSE 'created' END AS ${jobSchema}.job_state),
+      CAST(NEW.status <> 'queued' AS integer), now(), now(),
       CASE WHEN held THEN lease_seconds ELSE ${CLAIM_SECONDS} END)
     ON CONFLICT (name, id) DO UPDATE SET state = excluded.state, priority = excluded.priority,
-      started_on = now(), heartbeat_on = now(), heartbeat_seconds = excluded.heartbeat_seconds;
-    IF NOT held THEN PERFORM pg_notify('${jobSchema}', ''); END IF;
+      started_on = now(), heartbeat_on = now(), heartbeat_seconds = excluded.heartbeat_seconds
+    RETURNING tableoid, ctid INTO place;
+    IF NOT wanted THEN
+      -- By place, since a search by id gets a plan made for the table's usual, nearly empty state.
+      DELETE FROM ${jobSchema}.job WHERE tableoid = place.tableoid AND ctid = place.ctid;
+    ELSIF NOT held THEN
+      PERFORM pg_notify('${jobSchema}', '');
+    END IF;
     RETURN NULL;
   END $$;
   CREATE OR REPLACE TRIGGER keep_job AFTER INSERT OR UPDATE OF status, lease_until ON runs
@@ -58,8 +63,15 @@ export async function installJobs(address: Address, createSchema: boolean): Prom
 
 export async function openJobs(address: Address, database: Database, listener: DeliveryListener): Promise<Deliveries> {
   const { jobSchema } = address;
-  const boss = await startBoss(address, { superviseIntervalSeconds: 2, monitorIntervalSeconds: 1 }, listener.onError);
   let listening: { close(): Promise<void> } | undefined;
+  const boss = await startBoss(address, { superviseIntervalSeconds: 1, monitorIntervalSeconds: 1 }, (error) => {
+    if (!error.message.includes("registration was lost")) return listener.onError(explain(error, address));
+    // A pooler in transaction mode would lose it again each time.
+    setImmediate(() => listening?.close());
+    listener.onError(
+      `LISTEN doesn't last on ${address.label}, as behind a pooler. This worker will only poll for runs.`,
+    );
+  });
   try {
     // A worker that makes one pass would be gone before pg-boss first looked for silent holders.
     await boss.supervise(QUEUE);
@@ -96,7 +108,7 @@ export async function openJobs(address: Address, database: Database, listener: D
 async function startBoss(
   address: Address,
   options: ConstructorOptions,
-  onError: (error: unknown) => void,
+  onError: (error: Error) => void,
 ): Promise<PgBoss> {
   const { PgBoss } = await loadPeer(import("pg-boss"));
   const boss = new PgBoss({
@@ -108,7 +120,7 @@ async function startBoss(
     openTelemetry: { enabled: false },
     ...options,
   });
-  boss.on("error", (error) => onError(explain(new Error(error.message), address)));
+  boss.on("error", ({ message }) => onError(new Error(message)));
   try {
     return await boss.start();
   } catch (cause) {
