@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
@@ -7,10 +7,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { inspect } from "node:util";
 import Sqlite from "better-sqlite3";
 import pg from "pg";
+import { pino } from "pino";
 import { ask, call } from "skillwright";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
-import { freePort, serverFolder, startPostgres } from "../support/postgres.js";
+import { freePort, postgresProgram, serverFolder, startPostgres } from "../support/postgres.js";
 import { eventually, startNode, tracedProject } from "../support/processes.js";
 import { cli, node, ROOT, tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
@@ -240,6 +241,22 @@ describe("faults", () => {
     expect((await runtime.getRun(runId)).status).toBe("success");
   });
 
+  test("a call gives up on a server that stays away, and the runtime works again when it is back", async () => {
+    const runtime = testRuntime([skillOf("s", { a() {} })], newStore());
+    await runtime.listRuns();
+    await server.stop();
+    const began = performance.now();
+    const calls = Array.from({ length: 200 }, (_, n) => sleep(n).then(() => runtime.runSkill("s", { input: {} })));
+    const codes = (await Promise.allSettled(calls)).map(({ reason }) => reason?.code);
+    const waitedMs = performance.now() - began;
+    await server.start();
+    expect(codes).toEqual(Array(200).fill("store_unavailable"));
+    // They share one wait of 30 s.
+    expect(waitedMs).toBeLessThan(55_000);
+    await runtime.runSkill("s", { input: {} });
+    expect(await statuses(runtime)).toEqual(["success"]);
+  });
+
   test("R12: no run is lost when the server crashes during their recovery", async () => {
     const { store } = newStore();
     const env = { SKILLWRIGHT_STORE: store };
@@ -282,8 +299,12 @@ pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n`;
 
   const url = server.url.replace(`:${server.port}/`, `:${port}/`);
   const work = vi.fn();
+  const logged = [];
+  const logger = pino({ level: "warn" }, { write: (line) => logged.push(JSON.parse(line).msg) });
   // Two stores share the pooler's connections, and must not see each other's tables.
-  const runtimes = [0, 1].map(() => testRuntime([skillOf("s", { work, pause, more: work })], newStore(url)));
+  const runtimes = [0, 1].map(() =>
+    testRuntime([skillOf("s", { work, pause, more: work })], { ...newStore(url), logger }),
+  );
   const useStore = async (runtime) => {
     await eventually(() => runtime.listRuns());
     await runtime.startWorker();
@@ -293,6 +314,24 @@ pool_mode = transaction\ndefault_pool_size = 3\nserver_round_robin = 1\n`;
   };
   await Promise.all(runtimes.map(useStore));
   expect(work).toHaveBeenCalledTimes(400);
+  await eventually(() => expect(logged).toEqual(Array(2).fill(expect.stringContaining("will only poll"))));
+});
+
+test("runs go on in a database that was restored from a dump of the two schemas", async () => {
+  const { schema, store } = newStore();
+  const skills = [skillOf("s", { pause })];
+  const before = testRuntime(skills, { store });
+  const waiting = await before.runSkill("s", { input: {} });
+  await before.startSkill("s", { input: {} });
+  await sql("CREATE DATABASE restored");
+  const restored = server.url.replace(/postgres$/, "restored");
+  const schemas = [`--schema=${schema}`, `--schema=${schema}_jobs`];
+  const input = execFileSync(postgresProgram("pg_dump"), ["--format=custom", ...schemas, server.url]);
+  execFileSync(postgresProgram("pg_restore"), [`--dbname=${restored}`], { input });
+  const after = testRuntime(skills, { store: `${restored}?schema=${schema}` });
+  await after.submitAnswer(waiting.runId, true);
+  await after.workOnce();
+  expect(await statuses(after)).toEqual(["need_human_input", "success"]);
 });
 
 describe("store copy", () => {
