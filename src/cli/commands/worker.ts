@@ -1,5 +1,7 @@
 import type { Command } from "commander";
+import { SkillError } from "../../core/errors.js";
 import type { WorkerOptions } from "../../engine/worker.js";
+import type { Runtime } from "../../runtime.js";
 import { createLogger } from "../../telemetry/logs.js";
 import { untilSignal, withRuntime } from "../runtime.js";
 import { wholeNumber } from "../values.js";
@@ -16,7 +18,7 @@ export function addWorkerCommand(program: Command): void {
       const logger = await createLogger(process.env.SKILLWRIGHT_LOG ?? "info");
       await withRuntime(
         async (runtime) => {
-          if (once) return Promise.race([runtime.workOnce(options), signalled]);
+          if (once) return Promise.race([workOnce(runtime, options), signalled]);
           await runtime.startWorker(options);
           logger.info("worker started");
           logger.info({ signal: await signalled }, "worker stopping");
@@ -24,4 +26,11 @@ export function addWorkerCommand(program: Command): void {
         { logger },
       );
     });
+}
+
+/** A job that runs unattended is noticed by its exit code, so a broken schedule fails it, after the rest is done. */
+async function workOnce(runtime: Runtime, options: WorkerOptions): Promise<void> {
+  await runtime.workOnce(options);
+  const problems = (await runtime.schedules.list()).flatMap(({ problem }) => problem ?? []);
+  if (problems.length > 0) throw new SkillError("invalid_config", problems.join("\n"));
 }
