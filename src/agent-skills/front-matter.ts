@@ -56,7 +56,7 @@ function parseFields(yaml: string): ParsedFields | undefined {
   // In "Fix issue #12 fast", YAML sees a comment. In "[beta] tools", it may see a list.
   const description = document.get("description", true);
   const isCut =
-    isScalar(description) && description.type === "PLAIN" && /^\s*[ \t]#/.test(yaml.slice(description.range?.[1]));
+    isScalar(description) && description.type === "PLAIN" && /^(\s*[ \t])?#/.test(yaml.slice(description.range?.[1]));
   if (isCut || (description !== undefined && !isScalar(description))) return undefined;
 
   const untyped: string[] = [];

@@ -8,12 +8,10 @@ import type { Environment } from "../engine/environment.js";
 import { judge } from "../model/judge.js";
 import { skillLine } from "./match.js";
 import { createShortlister } from "./shortlister.js";
+import { looseKey } from "./terms.js";
 
 const NEIGHBOURS = 5;
 const SHOWN_EXAMPLES = 30;
-
-/** Requests that differ only in letter case, spacing or punctuation have the same key. */
-export const requestKey = (request: string): string => request.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "");
 
 export async function draftExamples({ catalog, model }: Environment, name: string, count = 10): Promise<string[]> {
   parseOrThrow(z.int().min(1).max(50), count, "invalid_input", "The number of examples");
@@ -56,8 +54,6 @@ export async function keepExamples(
 }
 
 function onlyNew(entry: CatalogEntry, requests: readonly string[]): string[] {
-  const seen = new Set(["", ...entry.examples.map(requestKey)]);
-  return requests
-    .map((text) => text.trim())
-    .filter((text) => !seen.has(requestKey(text)) && seen.add(requestKey(text)));
+  const seen = new Set(["", ...entry.examples.map(looseKey)]);
+  return requests.map((text) => text.trim()).filter((text) => !seen.has(looseKey(text)) && seen.add(looseKey(text)));
 }

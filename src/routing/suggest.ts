@@ -6,6 +6,7 @@ const CONSIDERED = 3;
 const LEAST_COVERAGE = 0.4;
 /** The share of what sets a `notFor` apart from its skill that a request must have, to be turned away. */
 const BOUNDARY_COVERAGE = 0.5;
+const ALTERNATIVES = /[,;、，；]|或者?|\bor\b/;
 /** From a refusal to the end of its clause. */
 const REFUSED =
   /(?:\b(?:don['’]?t(?! forget| know)|do not(?! forget| know)|no need (?:to|for)|instead of|rather than|never mind)\b|不要|不用|不必|无需|不需要|(?<=^|[\P{sc=Han}先请就也都你])别(?![人的忘]))(?:(?![,;!?，。；！？\n]|\.\s|\b(?:but|just)\b).)*/giu;
@@ -25,9 +26,11 @@ export function suggest(
   for (const { name } of shortlister.shortlist(wanted, CONSIDERED)) {
     const { description, triggers = [], examples = [], notFor = [] } = entries.get(name) as RoutingEntry;
     const own = new Set([name, description, ...triggers, ...examples].flatMap(termsOf));
-    const boundaries = notFor.map((phrase) => tellingTerms(phrase).filter(({ key }) => !own.has(key)));
+    const phrases = notFor.flatMap((phrase) => phrase.split(ALTERNATIVES));
+    const boundaries = phrases.map((phrase) => tellingTerms(phrase).filter(({ key }) => !own.has(key)));
     if (boundaries.some((boundary) => shareIn(asked, boundary) >= BOUNDARY_COVERAGE)) continue;
-    const score = shareIn(own, terms);
+    // One word in common says little, however short the request.
+    const score = shareIn(own, terms, 1);
     const triggered = [name, ...triggers].some((trigger) => shareIn(asked, tellingTerms(trigger)) === 1);
     if (triggered || score >= LEAST_COVERAGE) return { name, score };
   }
@@ -35,7 +38,7 @@ export function suggest(
 }
 
 /** The share of `terms`, by weight, that is among `keys`. */
-function shareIn(keys: ReadonlySet<string>, terms: readonly Term[]): number {
+function shareIn(keys: ReadonlySet<string>, terms: readonly Term[], doubt = 0): number {
   const weightOf = (some: readonly Term[]): number => some.reduce((sum, term) => sum + term.weight, 0);
-  return weightOf(terms.filter(({ key }) => keys.has(key))) / (weightOf(terms) || 1);
+  return weightOf(terms.filter(({ key }) => keys.has(key))) / (weightOf(terms) + doubt || 1);
 }

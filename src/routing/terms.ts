@@ -47,6 +47,9 @@ export function tellingTerms(text: string): Term[] {
 
 export const termsOf = (text: string): string[] => tellingTerms(text).map((term) => term.key);
 
+/** The same for texts that differ only in letter case, accents, spacing or punctuation. */
+export const looseKey = (text: string): string => plain(text).replace(/[^\p{L}\p{M}\p{N}]+/gu, "");
+
 /** Lower case, with camelCase split and without the accents that people leave out when they type. */
 function plain(text: string): string {
   return text

@@ -5,6 +5,7 @@ import { readSkillFile } from "../agent-skills/files.js";
 import type { CatalogEntry } from "../core/catalog.js";
 import { messageOf, SkillError } from "../core/errors.js";
 import { parseOrThrow } from "../core/schema.js";
+import { looseKey } from "./terms.js";
 
 const FILE = "triggers.json";
 
@@ -32,7 +33,9 @@ export function readTriggerCases({ name, dir }: CatalogEntry, given?: unknown): 
       `${subject}, case ${index + 1}`,
     );
     const [input, expect] = "query" in parsed ? [parsed.query, parsed.should_trigger] : [parsed.input, parsed.expect];
-    return { owner: name, input, expected: expect === true ? name : expect || null };
+    // A slip in the spelling of its own name would turn a case into its opposite.
+    const isOwn = expect === true || (typeof expect === "string" && looseKey(expect) === looseKey(name));
+    return { owner: name, input, expected: isOwn ? name : expect || null };
   });
 }
 

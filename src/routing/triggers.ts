@@ -3,8 +3,8 @@ import { mapLimited } from "../catalog/map-limited.js";
 import type { CatalogEntry } from "../core/catalog.js";
 import { SkillError } from "../core/errors.js";
 import type { Environment } from "../engine/environment.js";
-import { requestKey } from "./examples.js";
 import { Stages } from "./router.js";
+import { looseKey } from "./terms.js";
 import { type Case, readTriggerCases } from "./trigger-cases.js";
 import type { Embedder, SkillTriggers, TriggerOptions, TriggerReport } from "./types.js";
 
@@ -26,10 +26,10 @@ export async function evalTriggers(
   const cases = casesBySkill.flat();
 
   // A request that is also an example would only test that the router can find itself.
-  const tested = new Set(cases.map(({ input }) => requestKey(input)));
+  const tested = new Set(cases.map(({ input }) => looseKey(input)));
   const heldOut = entries
     .filter(({ manual }) => !manual)
-    .map((entry) => ({ ...entry, examples: entry.examples.filter((example) => !tested.has(requestKey(example))) }));
+    .map((entry) => ({ ...entry, examples: entry.examples.filter((example) => !tested.has(looseKey(example))) }));
   const stages = new Stages(env, heldOut, embedder);
   const matched = options.stage === "shortlist" ? undefined : await matchAll(stages, cases, options.stage === "model");
   const outcomes = matched ?? cases.map((each) => ({ ...each, got: stages.suggest(each.input)?.name ?? null }));

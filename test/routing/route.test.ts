@@ -189,7 +189,7 @@ describe("runRequest", () => {
 describe("trigger tests", () => {
   const cases = {
     weekly_report: [
-      { input: "the weekly report, please", expect: "weekly_report" },
+      { input: "the weekly report, please", expect: "Weekly-Report " },
       { input: "写周报", expect: true },
       { query: "make a weekly report", should_trigger: true },
       { query: "tell me a joke", should_trigger: false },
