@@ -1,10 +1,10 @@
-import { Skill, type Step } from "skillwright";
-import { readTasks, tasksFromJson } from "skillwright/connectors";
+import { Skill, type Step, stop } from "skillwright";
+import { type PackedTasks, packTasks, readTasks, type TaskSet, tasksFromJson } from "skillwright/connectors";
 import { z } from "zod";
 import { sourceFields } from "./input.js";
 import { risksOf } from "./notes.js";
 
-type At<K extends FetchTaskRecords["procedure"][number] | "terminate"> = Step<FetchTaskRecords, K>;
+type At<K extends FetchTaskRecords["procedure"][number]> = Step<FetchTaskRecords, K>;
 
 export default class FetchTaskRecords extends Skill {
   readonly name = "fetch_task_records";
@@ -25,19 +25,25 @@ export default class FetchTaskRecords extends Skill {
   readonly input = z.strictObject({
     ...sourceFields,
     descriptions: z.boolean().optional().describe("also give each task's description"),
+    packed: z.boolean().optional().describe("give the tasks as `packed`, for unpackTasks: far quicker for very many"),
+  });
+  readonly output = z.object({
+    tasks: z.custom<TaskSet["tasks"]>().describe("the records; empty when they are packed"),
+    packed: z.custom<PackedTasks | null>(),
+    source: z.custom<TaskSet["source"]>(),
+    mapping: z.custom<TaskSet["mapping"]>().describe("the columns that were read, and what each status was taken for"),
+    notes: z.custom<TaskSet["notes"]>(),
   });
   readonly procedure = ["read_source"] as const;
 
-  async read_source({ input: { source, ...options }, run, resolvePath, signal, addRisk }: At<"read_source">) {
+  async read_source({ input: { source, packed, ...options }, run, resolvePath, signal, addRisk }: At<"read_source">) {
     const settings = { ...options, timezone: options.timezone ?? run.trigger.timezone, signal };
     const found = await (typeof source === "string"
       ? readTasks(resolvePath(source), settings)
       : tasksFromJson(source, settings));
     risksOf(found.notes).forEach(addRisk);
-    return found;
-  }
-
-  terminate({ read_source }: At<"terminate">) {
-    return { artifacts: read_source };
+    const tasks = packed ? { tasks: [], packed: packTasks(found.tasks) } : { packed: null };
+    // Ending here stores the tasks once, and not both as this step's output and as artifacts.
+    return stop({ status: "success", artifacts: { ...found, ...tasks } });
   }
 }

@@ -30,7 +30,8 @@ export function findExceptions(open: readonly TaskRecord[], period: Period, stal
   const daysSince = (time: number | undefined): number | null =>
     time === undefined ? null : Math.max(0, Math.floor((period.asOf - time) / DAY_MS));
 
-  const found: Exception[] = [];
+  // Tasks of one severity, priority and number of reasons share a group, which leaves less to compare.
+  const groups: Exception[][] = [];
   for (const task of open) {
     const overdueDays = task.due !== undefined && task.due < today ? daysBetween(task.due, today) : null;
     const idleDays = daysSince(task.updated);
@@ -42,15 +43,12 @@ export function findExceptions(open: readonly TaskRecord[], period: Period, stal
     if (task.state === "in_progress" && (idleDays ?? 0) >= staleDays) reasons.push("stale");
     if (reasons.length === 0) continue;
     const severity = reasons[0] === "stale" ? "low" : priorityRank(task) <= PRIORITY_RANK.high ? "high" : "medium";
-    found.push({ task, reasons, severity, ageDays: daysSince(task.created), overdueDays, idleDays });
+    const rank = SEVERITIES.indexOf(severity) * 16 + priorityRank(task) * 4 + (4 - reasons.length);
+    groups[rank] ??= [];
+    groups[rank].push({ task, reasons, severity, ageDays: daysSince(task.created), overdueDays, idleDays });
   }
-  return found.sort(
-    (a, b) =>
-      SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity) ||
-      priorityRank(a.task) - priorityRank(b.task) ||
-      b.reasons.length - a.reasons.length ||
-      (b.overdueDays ?? 0) - (a.overdueDays ?? 0) ||
-      (b.idleDays ?? 0) - (a.idleDays ?? 0),
+  return groups.flatMap((group) =>
+    group.sort((a, b) => (b.overdueDays ?? 0) - (a.overdueDays ?? 0) || (b.idleDays ?? 0) - (a.idleDays ?? 0)),
   );
 }
 

@@ -78,6 +78,9 @@ export interface Figures extends Pick<TaskSet, "source" | "notes"> {
 
 const ids = (tasks: readonly TaskRecord[]): string[] => tasks.map(({ id }) => id);
 
+/** One `undefined` would make the whole output slower to store. */
+const withoutUndefined = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+
 const keyed = <Key extends string, Value>(keys: readonly Key[], make: (key: Key) => Value): Record<Key, Value> =>
   Object.fromEntries(keys.map((key) => [key, make(key)])) as Record<Key, Value>;
 
@@ -129,7 +132,7 @@ export function aggregate(found: TaskSet, input: ReportInput, now: Date): Figure
     },
     byStatus: keyed(TASK_STATES, (state) => byStatus[state].length),
     trend,
-    shown: {
+    shown: withoutUndefined({
       attention: exceptions.slice(0, SHOWN.attention),
       completed: flow.completed.toSorted(byImportance).slice(0, SHOWN.completed),
       cancelled: flow.cancelled.toSorted(byImportance).slice(0, SHOWN.cancelled),
@@ -137,7 +140,7 @@ export function aggregate(found: TaskSet, input: ReportInput, now: Date): Figure
       load: people
         .slice(0, SHOWN.people)
         .map((each) => ({ ...each, open: each.open.length, completed: each.completed.length })),
-    },
+    }),
     tickets: {
       ...idsOf(flow),
       backlog: ids(backlog),
@@ -210,7 +213,11 @@ function loadOf(
     if (!people.has(person)) people.set(person, { person, open: [], inProgress: 0, attention: 0, completed: [] });
     return people.get(person) as Holdings;
   };
-  const holders = ({ assignee }: TaskRecord): Holdings[] => (assignee?.split("; ") ?? [null]).map(holdingsOf);
+  const teams = new Map<string | undefined, Holdings[]>();
+  const holders = ({ assignee }: TaskRecord): Holdings[] => {
+    if (!teams.has(assignee)) teams.set(assignee, (assignee?.split("; ") ?? [null]).map(holdingsOf));
+    return teams.get(assignee) as Holdings[];
+  };
   for (const task of open) {
     for (const holder of holders(task)) {
       holder.open.push(task.id);

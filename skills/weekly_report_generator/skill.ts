@@ -1,5 +1,5 @@
 import { ask, call, decide, decision, Skill, type Step } from "skillwright";
-import { deliver, requireChannels } from "skillwright/connectors";
+import { deliver, type PackedTasks, requireChannels, unpackTasks } from "skillwright/connectors";
 import { z } from "zod";
 import FetchTaskRecords from "../fetch_task_records/skill.js";
 import { analysisSchema, criteriaIn, evidenceOf, RULES_ONLY } from "./analysis.js";
@@ -15,6 +15,8 @@ import { SAMPLE, SAMPLE_TIME, sampleRecords } from "./sample.js";
 import { WORDS } from "./words.js";
 
 type At<K extends WeeklyReportGenerator["procedure"][number] | "terminate"> = Step<WeeklyReportGenerator, K>;
+
+const tasksIn = ({ packed }: { packed: PackedTasks | null }) => unpackTasks(packed as PackedTasks);
 
 export default class WeeklyReportGenerator extends Skill {
   readonly name = "weekly_report_generator";
@@ -50,13 +52,16 @@ export default class WeeklyReportGenerator extends Skill {
     // A misspelt channel should fail now, not after somebody has approved the report.
     await requireChannels(step, input.channels);
     const source = input.source === SAMPLE ? await sampleRecords() : input.source;
-    return call(FetchTaskRecords, sourceOf({ ...input, source, timezone: input.timezone ?? run.trigger.timezone }));
+    return call(FetchTaskRecords, {
+      ...sourceOf({ ...input, source, timezone: input.timezone ?? run.trigger.timezone }),
+      packed: true,
+    });
   }
 
   aggregate_by_status({ input, run, fetch_task_records: found, addRisk }: At<"aggregate_by_status">) {
     // A scheduled run goes by its slot, so a late one still covers the right week.
     const now = input.source === SAMPLE ? SAMPLE_TIME : new Date(run.trigger.slot ?? run.startedAt);
-    const figures = aggregate(found, input, now);
+    const figures = aggregate({ ...found, tasks: tasksIn(found) }, input, now);
     risksOf(figures.coverage).forEach(addRisk);
     return figures;
   }
@@ -83,7 +88,7 @@ export default class WeeklyReportGenerator extends Skill {
 
   verify_output(step: At<"verify_output">) {
     const { fetch_task_records: found, aggregate_by_status: figures, analyze_exceptions: analysis } = step;
-    recount(found.tasks, figures);
+    recount(tasksIn(found), figures);
     const problems = checkProse(analysis, evidenceOf(figures));
     if (problems.length === 0) return step.render_to_template;
 

@@ -104,7 +104,7 @@ export function viewOf(figures: Figures, answer: Analysis, { language, title, so
     ),
     trend: trend.map((week) => ({
       ...week,
-      label: dates({ month: "numeric", day: "numeric" }).format(new Date(week.firstDay)),
+      label: short.format(new Date(week.firstDay)).replace(/月(\d+)日/, "/$1"),
       longLabel: short.format(new Date(week.firstDay)),
       created: coverage.knowsCreated ? week.created : "–",
       completed: coverage.knowsCompleted ? week.completed : "–",

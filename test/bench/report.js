@@ -71,9 +71,10 @@ function* exportOf(rows, { header, cells }) {
 
 async function measureHere(task, file) {
   const work = await TASKS[task](file);
-  const began = performance.now();
+  const [began, cpuBefore] = [performance.now(), process.cpuUsage()];
   const result = await work();
-  console.log(JSON.stringify({ result, ms: performance.now() - began, mb: process.resourceUsage().maxRSS / 1024 }));
+  const [ms, { user, system }] = [performance.now() - began, process.cpuUsage(cpuBefore)];
+  console.log(JSON.stringify({ result, ms, cpu: (user + system) / 1000, mb: process.resourceUsage().maxRSS / 1024 }));
 }
 
 const measure = (task, file) =>
@@ -97,6 +98,7 @@ async function compare(sizes) {
           "csv-parse ms": Math.round(peer.ms),
           "report ms": Math.round(own.ms),
           ratio: Number((own.ms / peer.ms).toFixed(2)),
+          "CPU ratio": Number((own.cpu / peer.cpu).toFixed(2)),
           "csv-parse peak MB": Math.round(peer.mb),
           "report peak MB": Math.round(own.mb),
         });

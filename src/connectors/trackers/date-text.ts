@@ -3,8 +3,11 @@ import { fold, wordsOf } from "./words.js";
 
 export const DAY_MS = 86_400_000;
 
-/** A day, as its midnight in UTC, or three numbers whose order the rest of the source must settle. */
-export type DayText = number | { numbers: [number, number, number]; dotted: boolean };
+/** Three numbers whose order the rest of the source must settle. */
+export interface NumericDay {
+  numbers: [number, number, number];
+  dotted: boolean;
+}
 
 export interface TimeText {
   sinceMidnight: number;
@@ -23,6 +26,12 @@ const TIME_START = /(?:(?:上午|下午|午前|午後|오전|오후)\s*)?\d{1,2}
 
 /** Splits a cell where its time begins. Each part recurs across rows, so each is parsed only once. */
 export function timeStart(text: string): number {
+  const colon = text.indexOf(":");
+  // The usual " 9:30" and "T09:30" need no search.
+  for (let at = colon - 1; at >= colon - 2 && at > 1; at--) {
+    const gap = text[at - 1];
+    if ((gap === " " || gap === "T") && text.charCodeAt(at - 2) < 128) return at;
+  }
   const at = text.search(TIME_START);
   return at < 0 ? text.length : at;
 }
@@ -47,7 +56,8 @@ export function parseTime(text: string): TimeText | undefined {
   return ahead === undefined ? undefined : { sinceMidnight, offset: ahead * 3_600_000 };
 }
 
-export function parseDay(text: string): DayText | undefined {
+/** A plain day is given as its midnight in UTC. */
+export function parseDay(text: string): number | NumericDay | undefined {
   const compact = /^(\d{4})(\d\d)(\d\d)[T\s]*$/.exec(text);
   if (compact) return toDay(Number(compact[1]), Number(compact[2]), Number(compact[3]));
 

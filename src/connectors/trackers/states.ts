@@ -27,7 +27,7 @@ export interface StateEvidence {
   resolution: string;
   flagged: boolean;
   /** The furthest of these dates that the row has. */
-  dated: "cancelled" | "finished" | "started" | "";
+  dated: "cancelled" | "finished" | "started" | undefined;
 }
 
 export type Ruling = Pick<StatusMapping, "state" | "by">;
