@@ -10,6 +10,13 @@ const MOST_PROBLEMS = 8;
 const MAX_ALIAS_COUNT = 100_000;
 const VARIABLE = /\$(\$?)\{([A-Za-z_]\w*)\}/g;
 
+const HINTS: readonly [sign: RegExp, hint: string][] = [
+  [/[\u00a0\u3000]/, " This line has a no-break or full-width space: type a plain one."],
+  [/^[^:]*：/, " This line has a full-width colon: type a plain one, then a space."],
+  [/^```/, " Delete the lines of the Markdown fence."],
+  [/(:|-|,|\[)\s+[*@`]|[[{].*\$\{/, " Put the value in quotes."],
+];
+
 export type KeyPath = readonly PropertyKey[];
 
 export interface CheckOptions {
@@ -38,8 +45,8 @@ export class YamlFile {
     this.#document = parseDocument(text, { lineCounter: this.#lines, merge: true, prettyErrors: false });
     const syntaxError = (offset: number, problem: string): SkillError => {
       const { line } = this.#lines.linePos(offset);
-      const needsQuotes = /(:|-|,|\[)\s+[*@`]|[[{].*\$\{/.test(text.split("\n")[line - 1] ?? "");
-      return invalid(`${path}:${line}: ${problem}.${needsQuotes ? " Put the value in quotes." : ""}`);
+      const [, hint = ""] = HINTS.find(([sign]) => sign.test(text.split("\n")[line - 1] ?? "")) ?? [];
+      return invalid(`${path}:${line}: ${problem}.${hint}`);
     };
     const [problem] = this.#document.errors;
     if (problem?.code === "MULTIPLE_DOCS") throw syntaxError(problem.pos[0], "A second document starts at this ---");
@@ -145,5 +152,5 @@ function readText(path: string): string {
   }
   if (!bytes) throw invalid(`${path} must be a file of at most 8 MB.`);
   if (!isUtf8(bytes) || bytes.includes(0)) throw invalid(`${path} is not UTF-8 text. Save it as UTF-8.`);
-  return new TextDecoder().decode(bytes);
+  return new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
 }

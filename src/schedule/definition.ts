@@ -19,12 +19,14 @@ export const timezoneSchema = z
 const DURATION = "Write it like 90s, 10m or 2h.";
 const label = z.preprocess((given) => (Number.isInteger(given) ? String(given) : given), z.string().min(1).max(512));
 
+const oneOf = <const Word extends string>(...words: Word[]) => z.string().toLowerCase().pipe(z.enum(words));
+
 /** With the defaults that a file gives all of its entries. */
 export function definitionSchema(shared: { timezone?: string; notify?: string[] } = {}): z.ZodType<ScheduleDefinition> {
   return z.strictObject({
     cron: z
       .string()
-      .trim()
+      .overwrite((cron) => cron.trim().replace(/\s+/g, " "))
       .superRefine((cron, context) => {
         const message = cronProblem(cron);
         if (message) context.addIssue({ code: "custom", message });
@@ -34,8 +36,8 @@ export function definitionSchema(shared: { timezone?: string; notify?: string[] 
     input: z.unknown().optional(),
     version: label.optional(),
     tenant: label.optional(),
-    missed: z.enum(["latest", "all", "skip"]).default("latest"),
-    overlap: z.enum(["wait", "skip", "allow"]).default("wait"),
+    missed: oneOf("latest", "all", "skip").default("latest"),
+    overlap: oneOf("wait", "skip", "allow").default("wait"),
     grace: z
       .custom<ScheduleDefinition["grace"]>((given) => /^[1-9]\d{0,5}\s*[smhdw]$/.test(String(given)), DURATION)
       .default("10m"),

@@ -49,7 +49,7 @@ export const isTimezone = (name: string): boolean =>
 /** Reads an ISO day or time in `timezone`. A day gives its first or its last moment. */
 export function readTime(time: Date | string, timezone: string, edge: "start" | "end"): number | undefined {
   if (time instanceof Date) return Number.isNaN(time.getTime()) ? undefined : time.getTime();
-  const text = String(time).trim().replace(" ", "T");
+  const text = String(time).trim().replaceAll("/", "-").replace(" ", "T");
   const parsed = DateTime.fromISO(text, { zone: timezone });
   if (!parsed.isValid || !/^\d{4}-\d\d-\d\d/.test(text)) return undefined;
   return (edge === "end" && !text.includes("T") ? parsed.endOf("day") : parsed).toMillis();

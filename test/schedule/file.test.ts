@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../support/processes.js";
+import { writeFiles } from "../support/project.js";
 import { scheduled, WEEKLY } from "./support.js";
 
 const MONDAY = "2026-03-02T01:05Z";
@@ -29,6 +30,28 @@ test.each([
   await workAt();
   await workAt();
   expect([await history("good"), told]).toEqual([["03-02T01:05 success"], [expect.stringContaining(expected)]]);
+});
+
+test.each([
+  ["a byte order mark and CRLF", (text) => `\ufeff${text.replaceAll("\n", "\r\n")}`],
+  ["CR line ends", (text) => `# Reports\r${text.replaceAll("\n", "\r")}`],
+  ["capitals", (text) => text.replace("all", "All")],
+  ["spaces from a web page", (text) => text.replace("5 9 * * 1", "5\u00a09  * * 1")],
+])("a file with %s reads as a clean one", async (_, vary) => {
+  const clean = fileWith(`${CRON}\nmissed: all`);
+  const [varied, expected] = [vary(clean), clean].map((text) => scheduled(MONDAY, text).runtime.schedules.list());
+  expect(await varied).toEqual(await expected);
+});
+
+test.each([
+  ["timezone:\u00a0UTC\nschedules:\n", /:1: .*no-break/],
+  ["schedules:\n  a: {}\n  a: {}\n", /:3: .*unique/],
+  ["weekly:\n  cron: 5 9 * * 1\n", /:1: weekly: Unknown key "weekly". The keys are: timezone, notify, schedules/],
+  [Buffer.from("\ufeffschedules:", "utf16le"), /Save it as UTF-8/],
+])("a file that can't be read says why: %#", async (content, expected) => {
+  const { dir, runtime } = scheduled(MONDAY, {});
+  writeFiles(dir, { "index/schedules.yaml": content });
+  await expect(runtime.schedules.list()).rejects.toThrow(expected);
 });
 
 test("a misspelt channel shows in the list, before it is needed", async () => {

@@ -27,7 +27,7 @@ const splitAddresses = (given: unknown): unknown =>
 
 export const addressOf = (mailbox: string): string => MAILBOX.exec(mailbox)?.slice(1).find(Boolean) ?? mailbox;
 
-export const channelSchema = z.discriminatedUnion("type", [
+const settingsSchema = z.discriminatedUnion("type", [
   z
     .strictObject({
       type: z.literal("email"),
@@ -60,7 +60,12 @@ export const channelSchema = z.discriminatedUnion("type", [
   }),
 ]);
 
+export const channelSchema = z.preprocess((given) => {
+  const { type } = (given ?? {}) as { type?: unknown };
+  return typeof type === "string" ? { ...(given as object), type: type.toLowerCase() } : given;
+}, settingsSchema);
+
 /** An entry of index/channels.yaml or of `services.channels`. */
-export type ChannelSettings = z.input<typeof channelSchema>;
+export type ChannelSettings = z.input<typeof settingsSchema>;
 
 export type Settings<Type = string> = Extract<z.output<typeof channelSchema>, { type: Type }>;

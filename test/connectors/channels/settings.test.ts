@@ -9,7 +9,7 @@ afterEach(() => vi.unstubAllEnvs());
 const projectWith = (yaml) => tempProject({ "index/channels.yaml": yaml });
 const SLACK_AND_BROKEN = `channels:
   team:
-    type: slack
+    type: Slack
     url: \${TEAM_HOOK}
   other:
     type: wecom
