@@ -64,7 +64,7 @@ function checkText(written: string, evidence: Evidence, subject?: Task): string[
     task.overdueDays,
     task.idleDays,
   ]);
-  days.push(evidence.thisWeek.medianDays, evidence.weekBefore.medianDays);
+  if (!subject) days.push(evidence.thisWeek.medianDays, evidence.weekBefore.medianDays);
   const figures = [...Object.values(evidence.thisWeek), ...Object.values(evidence.weekBefore), evidence.tasks.length];
   const quoted = titles.match(NUMBER)?.map(toNumber) ?? [];
 

@@ -102,7 +102,10 @@ function loadMonths(): Map<string, number> {
   const months = new Map<string, number>();
   for (const language of MONTH_LANGUAGES.toReversed()) {
     // A month is often declined when it follows a day.
-    for (const options of [{ month: "short" }, { month: "long" }, { month: "long", day: "numeric" }] as const) {
+    for (const options of (["short", "long"] as const).flatMap((month) => [
+      { month },
+      { month, day: "numeric" as const },
+    ])) {
       const format = new Intl.DateTimeFormat(language, { ...options, timeZone: "UTC" });
       for (let month = 1; month <= 12; month++) {
         const parts = format.formatToParts(Date.UTC(2001, month - 1, 15));
