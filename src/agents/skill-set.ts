@@ -6,6 +6,7 @@ import { type SkillFolderRef, type Tool, tool } from "../core/agent.js";
 import { listChoices, SkillError } from "../core/errors.js";
 import { createShortlister, type Shortlister } from "../routing/shortlister.js";
 import { joined } from "./prompt.js";
+import { scriptTool } from "./skill-scripts.js";
 
 const MOST_LISTED_IN_FULL = 30;
 const SHORTLIST = 15;
@@ -37,7 +38,7 @@ export interface SkillSet {
   restate(): string;
 }
 
-export function skillSet({ skills = [], required = [], task = "" }: SkillSetOptions): SkillSet {
+export function skillSet({ skills = [], required = [], task = "", workspace }: SkillSetOptions): SkillSet {
   const always = new Map(required.map((skill) => [skill.name, skill]));
   const offered = new Map<string, SkillFolderRef>();
   for (const { kind = "instructions", manual, dir, ...skill } of skills) {
@@ -106,7 +107,12 @@ export function skillSet({ skills = [], required = [], task = "" }: SkillSetOpti
       always.size > 0 && "These skills are loaded already. Follow them.",
       ...[...always.values()].map(instructionsOf),
     ),
-    tools: [offered.size > 0 && loadSkills, many && searchSkills, hasFiles && loadSubskill].filter((each) => !!each),
+    tools: [
+      offered.size > 0 && loadSkills,
+      many && searchSkills,
+      hasFiles && loadSubskill,
+      hasFiles && workspace && scriptTool((name) => findLoaded(name).dir, workspace),
+    ].filter((each) => !!each),
     loaded: () => [...loaded],
     markLoaded(names) {
       for (const name of names) loaded.add(name);

@@ -19,8 +19,10 @@ export function traced<T>(subject: TraceSubject, work: () => Promise<T>): Promis
   return spans.then(({ inSpan }) => inSpan(subject, work));
 }
 
-export function tracedModel(model: Model & { provider?: string }): Model {
+export function tracedModel(model: Model): Model {
   return {
+    provider: model.provider,
+    contextTokens: model.contextTokens,
     nameFor: (purpose, requested) => model.nameFor(purpose, requested),
     generate: (request) => traced({ kind: "model", request, provider: model.provider }, () => model.generate(request)),
   };
