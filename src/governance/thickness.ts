@@ -24,7 +24,7 @@ export function passedFields({ definition, procedure }: LoadedSkill): string[] {
     const read = found(`${name}\\??\\.(${NAME})(?![\\p{L}\\p{N}_$(])`).filter(
       (field) => field !== "length" && field !== "size",
     );
-    const unpacked = [...found(`${name}\\s*:\\s*\\{([^{}]*)\\}`), ...found(`\\{([^{}]*)\\}\\s*=\\s*${name}`)].flatMap(
+    const unpacked = [...found(`${name}\\s*:\\s*\\{([^{}]*)\\}`), ...found(`\\{([^{}]*)\\}\\s*=\\s*(?:${NAME}\\.)?${name}`)].flatMap(
       (list) => list.split(",").flatMap((item) => item.trim().match(new RegExp(`^${NAME}`, "u")) ?? []),
     );
     const fields = [...new Set([...read, ...unpacked])].map((field) => `${step}.${field}`);
