@@ -24,9 +24,10 @@ export function passedFields({ definition, procedure }: LoadedSkill): string[] {
     const read = found(`${name}\\??\\.(${NAME})(?![\\p{L}\\p{N}_$(])`).filter(
       (field) => field !== "length" && field !== "size",
     );
-    const unpacked = [...found(`${name}\\s*:\\s*\\{([^{}]*)\\}`), ...found(`\\{([^{}]*)\\}\\s*=\\s*(?:${NAME}\\.)?${name}`)].flatMap(
-      (list) => list.split(",").flatMap((item) => item.trim().match(new RegExp(`^${NAME}`, "u")) ?? []),
-    );
+    const unpacked = [
+      ...found(`${name}\\s*:\\s*\\{([^{}]*)\\}`),
+      ...found(`\\{([^{}]*)\\}\\s*=\\s*(?:${NAME}\\.)?${name}`),
+    ].flatMap((list) => list.split(",").flatMap((item) => item.trim().match(new RegExp(`^${NAME}`, "u")) ?? []));
     const fields = [...new Set([...read, ...unpacked])].map((field) => `${step}.${field}`);
     return fields.length > 0 || found(name).length === 0 ? fields : [step];
   });

@@ -16,11 +16,15 @@ function trial(seed, stableRate, canaryRate) {
   }
 }
 
-const rollbacks = (count, ...rates) => Array.from({ length: count }, (_, seed) => trial(seed * 7919, ...rates)).filter(Boolean);
+const rollbacks = (count, ...rates) =>
+  Array.from({ length: count }, (_, seed) => trial(seed * 7919, ...rates)).filter(Boolean);
 
-test.each([0.01, 0.05, 0.3])("an equally good canary, failing at %d, is rolled back in under one trial in 100", (rate) => {
-  expect(rollbacks(500, rate, rate).length).toBeLessThan(5);
-});
+test.each([0.01, 0.05, 0.3])(
+  "an equally good canary, failing at %d, is rolled back in under one trial in 100",
+  (rate) => {
+    expect(rollbacks(500, rate, rate).length).toBeLessThan(5);
+  },
+);
 
 test("a canary that fails at 25% against 5% is always rolled back, and never before the minimum sample", () => {
   const after = rollbacks(200, 0.05, 0.25);
