@@ -27,7 +27,8 @@ export async function correct(
   const { env } = runner;
   const run = await runner.load(runId);
   const rows = await env.store.steps(runId);
-  const { criteria, evidence, schema, answer: given, fingerprint } = decisionAt(run, rows, step);
+  const decision = decisionAt(run, rows, step);
+  const { criteria, evidence, schema, answer: given } = decision;
   const fitting = parseOrThrow(z.fromJSONSchema(schema), value, "invalid_correction", "The answer doesn't fit");
   if (reason !== undefined && (typeof reason !== "string" || reason.length > LONGEST_REASON))
     throw invalid(`A correction's reason is text of at most ${LONGEST_REASON} characters.`);
@@ -43,9 +44,12 @@ export async function correct(
   const written = own && (await keepOwnLesson(env, own, by));
   const question = questionOf(correction);
   const replaced = await findCorrection(env.database, question);
-  await saveCorrection(env.database, question, fingerprint, correction);
+  // This run only repeated the earlier correction, so the model's own mistake is still that one's.
+  if (replaced && replaced.runId === decision.recalledFrom) correction.given = replaced.given;
+  await saveCorrection(env.database, question, decision.fingerprint, correction);
   if (replaced) await retract(env, replaced);
-  if (written || wording === false) return { correction, lesson: written };
+  // A fallback rule's mistake teaches the model nothing.
+  if (written || wording === false || decision.source === "fallback") return { correction, lesson: written };
   const derived = lessonFrom(correction, new RunData().addRun(run, rows, step));
   return { correction, lesson: derived && (await keepLesson(env, derived)) };
 }

@@ -65,8 +65,11 @@ function lintEntry(entry: CatalogEntry): Finding[] {
     );
   // The router never picks a manual skill, so it has no boundary to keep.
   if (entry.manual) return findings;
-  if (entry.notFor.length === 0)
-    error("missing_not_for", "It has no `notFor`. List the requests that are close to its job but not for it.");
+  if (entry.notFor.length === 0) {
+    const message = "It has no `notFor`. List the requests that are close to its job but not for it.";
+    // The Agent Skills format has no such field, so others' folders can't be expected to have it.
+    findings.push({ rule: "missing_not_for", level: entry.kind === "instructions" ? "advice" : "error", message });
+  }
   // A skill that was passed as a class has no folder in which to keep tests.
   if (!entry.dir) return findings;
   try {

@@ -66,7 +66,8 @@ export class Rollouts {
 
   async #look(plan: Plan): Promise<{ sample: Rollout["sample"]; rolledBack: boolean }> {
     const { skill, canary, stable, state } = plan;
-    const next = { picks: FEWEST_PICKS_BETWEEN_LOOKS, at: performance.now() + LOOK_EVERY_MS };
+    // Runs that start meanwhile don't look too.
+    const next = { picks: Number.POSITIVE_INFINITY, at: performance.now() + LOOK_EVERY_MS };
     this.#nextLook.set(skill, next);
     const { minRuns = 1, percent = 50 } = (await this.#settings()).get(skill) ?? {};
     const last = (await this.#statesOf(skill)).find(({ version }) => version === canary);
@@ -74,7 +75,7 @@ export class Rollouts {
     const outcomes = await recentOutcomes(this.#env.database, skill, windowFor(percent));
     const sample = sampleOf(outcomes, { canary, stable, since, minRuns });
     // The larger the sample, the less one more run can change.
-    next.picks = Math.max(next.picks, sample.canary.runs / 2);
+    next.picks = Math.max(FEWEST_PICKS_BETWEEN_LOOKS, sample.canary.runs / 2);
     if (state !== "canary" || !isClearlyWorse(sample.canary, sample.stable, minRuns))
       return { sample, rolledBack: false };
 

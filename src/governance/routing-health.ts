@@ -1,6 +1,7 @@
 import type { CatalogEntry } from "../core/catalog.js";
 import type { Environment } from "../engine/environment.js";
 import { termsOf } from "../routing/terms.js";
+import { readTriggerCases } from "../routing/trigger-cases.js";
 import { evalTriggers } from "../routing/triggers.js";
 import type { HealthReport, SkillHealth } from "./types.js";
 
@@ -17,7 +18,9 @@ export async function routingHealth(
   entries: readonly CatalogEntry[],
   only?: string,
 ): Promise<{ rates: Map<string, Rates>; overlaps: Overlap[] }> {
-  const tested = entries.filter(({ name, dir }) => dir && name === (only ?? name)).map(({ name }) => name);
+  const tested = entries
+    .filter((entry) => entry.name === (only ?? entry.name) && hasCases(entry))
+    .map(({ name }) => name);
   const { skills = [], confusions = [] } =
     tested.length > 0 ? await evalTriggers(env, undefined, { stage: "shortlist", skills: tested }) : {};
   const rates = new Map<string, Rates>();
@@ -40,6 +43,15 @@ export async function routingHealth(
     if (!pairs.has(key) && overlap.skills.some((name) => own.has(name))) pairs.set(key, overlap);
   }
   return { rates, overlaps: [...pairs.values()].slice(0, MOST_OVERLAPS) };
+}
+
+/** One skill's broken file must not hide the others' figures. `lint` says what is wrong with it. */
+function hasCases(entry: CatalogEntry): boolean {
+  try {
+    return readTriggerCases(entry).length > 0;
+  } catch {
+    return false;
+  }
 }
 
 /** Pairs whose descriptions and triggers share most of their words, with rarer words counting for more. */

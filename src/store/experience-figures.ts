@@ -59,6 +59,7 @@ export function dayFigures(database: Database, of: SkillVersion, { fromDay, tena
   );
 }
 
+/** LIKE keeps `status` in the index's order, where = would make the planner drop it and sort. */
 export async function latestDurations(
   database: Database,
   of: SkillVersion,

@@ -1,6 +1,8 @@
 import type { Lease } from "../core/store.js";
 import type { Database } from "./database.js";
 
+const PRUNE_BATCH = 5000;
+
 /** What is remembered of a question. It holds no evidence. */
 export interface Memory {
   answer?: unknown;
@@ -86,5 +88,7 @@ export class MemoryTable {
 
 /** Forgets the answers that no run has used since `time`: an answer or its reason can quote the evidence. */
 export async function pruneMemory(database: Database, time: number): Promise<void> {
-  await database.write(["DELETE FROM decisions WHERE used_at < ?", time]);
+  const sql = `DELETE FROM decisions WHERE fingerprint IN
+    (SELECT fingerprint FROM decisions WHERE used_at < ? LIMIT ${PRUNE_BATCH})`;
+  while ((await database.write([sql, time]))[0]?.changes === PRUNE_BATCH);
 }

@@ -58,6 +58,15 @@ describe("corrections", () => {
     expect(model.requests).toHaveLength(2);
   });
 
+  test("confirming a recalled one keeps its lesson, and a fallback's mistake gives none", async () => {
+    const script = ({ messages }) => (messages[0].text.includes("down") ? { fail: "unavailable" } : rated("low"));
+    const { runtime, run } = setUp(script, rater({}, { fallback: { severity: "medium" } }));
+    await runtime.correct(await run("x"), "rate", HIGH);
+    await runtime.correct(await run("x"), "rate", HIGH);
+    await runtime.correct(await run("down"), "rate", HIGH);
+    expect(await runtime.listLessons()).toMatchObject([{ text: expect.stringContaining('from "low" to "high"') }]);
+  });
+
   test("a refused one changes nothing", async () => {
     const { runtime, run } = setUp();
     const runId = await run("Ticket OPS-4411 lost its exports");

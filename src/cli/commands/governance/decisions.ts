@@ -82,7 +82,7 @@ async function correct(
     },
     ({ correction, lesson: made }) =>
       [
-        `Corrected "${step}" from ${brief(correction.given)} to ${brief(correction.answer)}. Later runs that ask the same get this answer.`,
+        `Corrected "${step}" from ${brief(correction.given)} to ${brief(correction.answer)}.`,
         ...(made ? lessonLines(made) : []),
       ].join("\n"),
   );
