@@ -23,7 +23,7 @@ export function openInstructions(dir: string): OpenedSource {
     entry,
     exportOf: skill.metadata["skillwright-skill"],
     warnings: diagnostics,
-    load: async () => loadSkill(entry as never),
+    load: async () => loadSkill((await import("../agents/instruction-skill.js")).instructionSkill(entry)),
   };
 }
 
