@@ -7,7 +7,7 @@ const percent = z.union(
     z.number(),
     z
       .string()
-      .regex(/^\d+(\.\d+)?\s*%$/)
+      .regex(/^\d+(\.\d+)?\s*%?$/)
       .transform(Number.parseFloat),
   ],
   "Must be a percentage, such as 10.",

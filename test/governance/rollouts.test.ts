@@ -114,7 +114,7 @@ test("index/policy.yaml is followed as it changes, and a slip in it leaves the l
   write("{ canary: 2, percent: 0% }");
   const runtime = start();
   expect(await versionRun(runtime)).toBe("1");
-  write('{ canary: "2", percent: 100 }');
+  write('{ canary: "2", percent: "100" }');
   await eventually(async () => expect(await versionRun(runtime)).toBe("2"));
   write("{ canary: 2, share: 0 }");
   await eventually(async () => expect([await versionRun(runtime), errors.length]).toEqual(["2", 1]));
