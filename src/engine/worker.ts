@@ -57,7 +57,7 @@ export class PollingWorker implements Worker {
   }
 
   async start(): Promise<this> {
-    await this.#openDeliveries();
+    if (!this.#stopping) await this.#openDeliveries();
     if (this.#stopping) return this;
     const { runs, chores } = this.#sleepers;
     this.#runner.onQueued.add(this.#wake);
@@ -69,7 +69,13 @@ export class PollingWorker implements Worker {
   }
 
   /** Does what is due now, and whatever that leads to, then resolves. */
-  async once(): Promise<void> {
+  once(): Promise<void> {
+    const pass = this.#workUntilIdle();
+    this.#loops = pass.catch(() => {});
+    return pass;
+  }
+
+  async #workUntilIdle(): Promise<void> {
     for (let busy = true; busy && !this.#stopping; ) {
       for (const chore of this.#chores) await chore();
       busy = false;

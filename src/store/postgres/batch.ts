@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { ClientBase, Connection, FieldDef, Submittable } from "pg";
 import type { Parameter, Statement, StatementResult } from "../database.js";
 
-const ANSWER_TIMEOUT_MS = 60_000;
+export const ANSWER_TIMEOUT_MS = 60_000;
 
 // Postgres text cannot hold NUL, so it travels behind a noncharacter, which then needs escaping too.
 const escapeText = (text: string): string =>

@@ -3,6 +3,7 @@ import type { ConstructorOptions, PgBoss } from "pg-boss";
 import type { Deliveries, DeliveryListener } from "../../core/store.js";
 import type { Database } from "../database.js";
 import type { Address } from "./address.js";
+import { ANSWER_TIMEOUT_MS } from "./batch.js";
 import { clientOptions } from "./connections.js";
 import { dialect } from "./dialect.js";
 import { explain, explained, loadPeer } from "./errors.js";
@@ -111,8 +112,10 @@ async function startBoss(
   onError: (error: Error) => void,
 ): Promise<PgBoss> {
   const { PgBoss } = await loadPeer(import("pg-boss"));
+  // Without a limit, a fetch from a server that has vanished would stall the worker for many minutes.
+  const connection = { ...clientOptions(address), query_timeout: ANSWER_TIMEOUT_MS };
   const boss = new PgBoss({
-    ...clientOptions(address),
+    ...connection,
     schema: address.jobSchema,
     max: 2,
     schedule: false,
