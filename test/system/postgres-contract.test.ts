@@ -8,6 +8,9 @@ import { ROOT } from "../support/project.js";
 const CONTRACT = [
   "test/store/contract",
   ...["children", "processes", "questions", "steps", "worker"].map((name) => `test/engine/${name}`),
+  "test/experience/",
+  "test/governance/",
+  "test/schedule/",
 ];
 
 test("the contract suite passes on Postgres", async () => {
