@@ -124,8 +124,8 @@ export interface Answer {
 /** How a run ended. The steps' own risks stay in their rows. */
 export interface Outcome {
   artifacts?: string;
-  /** Artifacts that are a step's output, by that step's name, so that they are stored once. */
-  fromSteps?: Record<string, string>;
+  /** Artifacts that are a step's output, or a field of it, so that they are stored once. */
+  fromSteps?: Record<string, { step: string; field?: string }>;
   risks?: Risk[];
   error?: RunError;
 }

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import { parse, stringify } from "devalue";
 import { SkillError } from "./errors.js";
 
@@ -34,9 +35,29 @@ export class StoredValue {
     }
   }
 
-  read<T = unknown>(): T {
+  /** A copy of the value, or of one of its fields. */
+  read<T = unknown>(field?: string): T {
+    if (!this.#original && field === undefined) return this.#parse() as T;
+    const value = this.#value();
     // Copying shares the strings, which makes it several times as fast as parsing.
-    if (this.#original) return new Copier().copy(this.#original.value, 0) as T;
+    return new Copier().copy(field === undefined ? value : (value as Record<string, unknown>)[field], 0) as T;
+  }
+
+  /** Where this holds something equal to `wanted`: as a whole (no field), or as one of its fields. */
+  find(wanted: unknown): { field?: string } | undefined {
+    const value = this.#value();
+    if (isDeepStrictEqual(value, wanted)) return {};
+    if (value?.constructor !== Object) return undefined;
+    const [field] = Object.entries(value).find(([, each]) => isDeepStrictEqual(each, wanted)) ?? [];
+    return field === undefined ? undefined : { field };
+  }
+
+  #value(): unknown {
+    this.#original ??= { value: this.#parse() };
+    return this.#original.value;
+  }
+
+  #parse(): unknown {
     return this.text.startsWith(RICH) ? parse(this.text.slice(1), { Buffer: reviveBuffer }) : JSON.parse(this.text);
   }
 }
@@ -88,8 +109,10 @@ class Copier {
     let key: string | number = 0;
     try {
       if (Array.isArray(value)) {
-        const items: unknown[] = [];
-        for (key = 0; key < value.length; key++) items.push(this.copy(value[key], depth));
+        const items: unknown[] = Array.from(value);
+        for (key = 0; key < items.length; key++) {
+          if (typeof items[key] !== "string") items[key] = this.copy(items[key], depth);
+        }
         return items;
       }
       const prototype = Object.getPrototypeOf(value);

@@ -24,8 +24,9 @@ export function endedResult(
   stored = new StoredValue(outcome.artifacts ?? "{}"),
 ): RunResult {
   const artifacts = stored.read<Record<string, unknown>>();
-  for (const [name, step] of Object.entries(outcome.fromSteps ?? {}))
-    artifacts[name] = progress.outputs.get(step)?.read();
+  for (const [name, { step, field }] of Object.entries(outcome.fromSteps ?? {})) {
+    artifacts[name] = progress.outputs.get(step)?.read(field);
+  }
   const risks = [...progress.risks(), ...(outcome.risks ?? [])];
   if (status !== "failed") return { status, artifacts, risks, runId };
   return { status, artifacts, risks, runId, error: outcome.error ?? { code: "stopped", message: "The run failed." } };

@@ -3,12 +3,12 @@ import { asInstruction, type Stop } from "../core/instructions.js";
 import type { Outcome, StepRecord } from "../core/records.js";
 import type { Risk, RunResult } from "../core/result.js";
 import { parseOrThrow } from "../core/schema.js";
-import { StoredValue } from "../core/values.js";
+import type { StoredValue } from "../core/values.js";
 import { announce } from "./announce.js";
 import type { Execution } from "./execution.js";
 import { endedResult } from "./result.js";
 
-// A smaller artifact isn't worth comparing with the steps' outputs.
+// A smaller output isn't worth searching for the artifacts.
 const SHARED_FROM_LENGTH = 2048;
 
 /**
@@ -51,7 +51,7 @@ function toOutcome(
   const { skill, progress } = execution;
   const schema = skill.definition.output;
   if (!stop && !schema) {
-    return { outcome: { fromSteps: Object.fromEntries(skill.procedure.map((name) => [name, name])) } };
+    return { outcome: { fromSteps: Object.fromEntries(skill.procedure.map((name) => [name, { step: name }])) } };
   }
   const { status = "success", risks: ownRisks = [] } = stop ?? {};
   if (!["success", "failed", "cancelled"].includes(status)) {
@@ -84,21 +84,24 @@ function toOutcome(
   return { outcome, artifacts: stored };
 }
 
-/** Replaces each artifact that equals a large step output by a reference to that step. */
+/** Replaces each artifact that a large step output already holds by a reference to it. */
 function splitShared(
   artifacts: unknown,
   outputs: Map<string, StoredValue>,
-): { own: unknown; fromSteps?: Record<string, string> } {
+): { own: unknown } & Pick<Outcome, "fromSteps"> {
   const large = [...outputs].filter(([, output]) => output.text.length >= SHARED_FROM_LENGTH);
   if (large.length === 0 || artifacts?.constructor !== Object) return { own: artifacts };
   const own: Record<string, unknown> = { ...artifacts };
-  const fromSteps: Record<string, string> = {};
+  const fromSteps: Outcome["fromSteps"] = {};
   for (const [name, value] of Object.entries(own)) {
-    const { text } = StoredValue.of(value, `artifacts.${name}`);
-    const [step] = large.find(([, output]) => output.text === text) ?? [];
-    if (step === undefined) continue;
-    fromSteps[name] = step;
-    own[name] = null;
+    if (typeof value === "string" ? value.length < SHARED_FROM_LENGTH : typeof value !== "object" || !value) continue;
+    for (const [step, output] of large) {
+      const place = output.find(value);
+      if (!place) continue;
+      fromSteps[name] = { step, ...place };
+      own[name] = null;
+      break;
+    }
   }
   return { own, fromSteps };
 }

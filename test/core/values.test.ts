@@ -7,6 +7,7 @@ import { z } from "zod";
 import { tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
 
+const big = "x".repeat(2 ** 20);
 const pause = () => ask({ question: "Go on?", answer: z.boolean() });
 
 /** What a later step sees of a value, on the first pass and then after a resume from the store. */
@@ -105,10 +106,10 @@ describe("stored values", () => {
   test.each([
     ["the default terminate", {}],
     ["an output schema", { output: z.object({ big: z.string() }) }],
+    ["a field of it as an artifact", { big: () => ({ big }), terminate: (step) => ({ artifacts: step.big }) }],
     ["its own terminate", { terminate: ({ big }) => ({ artifacts: { big } }) }],
   ])("R4: a 1 MB early output of 50 steps is stored once, with %s", async (_, fields) => {
     const store = join(tempDir(), "runs.db");
-    const big = "x".repeat(2 ** 20);
     const later = Array.from({ length: 49 }, (_, n) => [`step${n}`, (step) => step.big.length]);
     const runtime = testRuntime([skillOf("s", { big: () => big, ...Object.fromEntries(later) }, fields)], { store });
     const { runId, artifacts } = await runtime.runSkill("s", { input: {} });
