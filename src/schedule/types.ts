@@ -48,7 +48,7 @@ export interface Schedule {
   /** The cron pattern in English. */
   words?: string;
   paused: boolean;
-  /** False until a worker has read it. Until then, no slot counts as missed. */
+  /** False until a worker, or a command that changes it, has put it in the store. Until then, no slot counts as missed. */
   started: boolean;
   /** A slot that no worker has dealt with for over a minute. */
   overdue?: Date;

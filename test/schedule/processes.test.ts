@@ -82,3 +82,17 @@ test("the command lists, pauses, resumes, runs and backfills", async () => {
   expect((await run("schedule", "show", "weekly")).stdout).toMatch(/Mon 2020-02-03 09:05 +success +backfill/);
   expect(await run("schedule", "pause", "nope")).toMatchObject({ code: 2 });
 }, 90_000);
+
+test("S6: a late weekly report covers its own slot's week, and arrives", async () => {
+  const feishu = await chatStandIn("feishu");
+  const input = { source: "tasks.csv", channels: ["team"] };
+  const weekly = { cron: "5 9 * * MON", timezone: "Asia/Shanghai", skill: "weekly_report_generator", input };
+  const dir = tempProject({
+    "tasks.csv": "Issue key,Summary,Status,Created,Resolved\nOPS-1,Fix the login,Done,2026-03-01,2026-03-04\n",
+    "index/schedules.yaml": JSON.stringify({ schedules: { weekly } }),
+    "index/channels.yaml": JSON.stringify({ channels: { team: feishu.settings } }),
+  });
+  await cli(dir, ["schedule", "backfill", "weekly", "--from", "2026-03-09", "--to", "2026-03-09"]);
+  await cli(join(dir, "index"), ["worker", "--once"]);
+  expect(feishu.messages[0].text).toMatch(/2026-W10.*Fix the login/s);
+}, 90_000);
