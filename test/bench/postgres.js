@@ -1,4 +1,4 @@
-// The Postgres store's figures, against a server of its own: node test/bench/postgres.js [direct|scaling|pickup]
+// The Postgres store's figures, against a server of its own: npm run bench -- postgres [direct|backlog|scaling|pickup]
 import { fork } from "node:child_process";
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -34,6 +34,14 @@ async function inParallel(count, lanes, work) {
   await Promise.all(Array.from({ length: lanes }, lane));
 }
 
+async function timed(label, runs, work) {
+  const [began, cpu] = [now(), process.cpuUsage()];
+  await work();
+  const { user, system } = process.cpuUsage(cpu);
+  const rate = Math.round((runs / (now() - began)) * 1000);
+  console.log(`${label}: ${rate} runs/s, ${Math.round((user + system) / runs)} µs of Node's CPU each`);
+}
+
 async function withWorkers(count, store, work) {
   const workers = Array.from({ length: count }, () =>
     fork(import.meta.filename, ["worker"], { env: { STORE: store } }),
@@ -54,13 +62,14 @@ const measures = {
       if (status !== "success") throw new Error(status);
     };
     await inParallel(1000, CONCURRENCY, run);
-    const [began, cpu, runs] = [now(), process.cpuUsage(), 6000];
-    await inParallel(runs, CONCURRENCY, run);
-    const { user, system } = process.cpuUsage(cpu);
-    const rate = Math.round((runs / (now() - began)) * 1000);
-    console.log(
-      `runSkill, ${CONCURRENCY} at once: ${rate} runs/s, ${Math.round((user + system) / runs)} µs of Node's CPU each`,
-    );
+    await timed(`runSkill, ${CONCURRENCY} at once`, 6000, () => inParallel(6000, CONCURRENCY, run));
+  },
+
+  async backlog(open) {
+    const { runtime } = open();
+    const runs = 6000;
+    await inParallel(runs, CONCURRENCY, () => runtime.startSkill("quick", { input: {} }));
+    await timed(`One worker on a backlog, ${CONCURRENCY} at once`, runs, () => runtime.workOnce());
   },
 
   async scaling(open) {

@@ -9,7 +9,8 @@ const CONTRACT = [
   "test/store/contract",
   ...["children", "processes", "questions", "steps", "worker"].map((name) => `test/engine/${name}`),
   "test/experience/",
-  "test/governance/",
+  ...["commands", "health", "rollouts"].map((name) => `test/governance/${name}`),
+  "test/agents/crash",
   "test/schedule/",
 ];
 
