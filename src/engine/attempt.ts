@@ -79,10 +79,10 @@ export class Attempt {
   }
 
   #loadEffects(): Promise<Map<string, Promise<StoredValue>>> {
-    const { env, run, resumed } = this.execution;
+    const { env, run, inResumedStep } = this.execution;
     const rows = (): Promise<Map<string, StoredValue>> => this.execution.stored(env.store.effects(run.id, this.scope));
     this.#effects ??=
-      resumed || this.number > 1
+      inResumedStep || this.number > 1
         ? rows().then((found) => new Map([...found].map(([key, value]) => [key, Promise.resolve(value)])))
         : Promise.resolve(new Map());
     return this.#effects;

@@ -61,6 +61,7 @@ export class Execution {
   readonly progress: Progress;
   /** Whether an earlier execution may have left rows or effects. */
   readonly resumed: boolean;
+  readonly #earlierRows: number | undefined;
   secrets: Secrets;
   interruption: Interruption | undefined;
   /** Set to let go of the run before its next step. */
@@ -88,6 +89,12 @@ export class Execution {
       held.parent?.secrets ?? (held.services ? new Secrets(env.secrets).addServices(held.services) : env.secrets);
     this.progress = new Progress(earlierRows ?? []);
     this.resumed = earlierRows !== undefined;
+    this.#earlierRows = earlierRows?.length;
+  }
+
+  /** Whether an earlier execution may have begun the current step. It cannot have begun a later one. */
+  get inResumedStep(): boolean {
+    return this.progress.rows.length === this.#earlierRows;
   }
 
   get shouldYield(): boolean {

@@ -89,7 +89,7 @@ async function work(attempt: Attempt, paused: Pause | undefined): Promise<StepOu
   if (paused?.kind === "ask" && answer) return resumeAsk(attempt, paused, answer);
   if (paused?.kind === "gate" && answer) return resumeGate(attempt, paused, answer);
   if (paused?.kind === "vote" && answer) return (await import("./decide.js")).resumeDecision(attempt, paused, answer);
-  const called = execution.resumed ? await resumeCall(attempt) : undefined;
+  const called = execution.inResumedStep ? await resumeCall(attempt) : undefined;
   if (called) return called;
 
   const returned = await step.method(stepArgument(attempt));
