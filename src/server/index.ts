@@ -1,1 +1,1 @@
-export {};
+export { createHandler, type HandlerOptions } from "./handler.js";

@@ -1,0 +1,38 @@
+import { html } from "hono/html";
+import type { Question } from "../../../core/result.js";
+import type { Gateway } from "../../callers.js";
+import { type Refused, schemaForm } from "../forms.js";
+import type { Page } from "../layout.js";
+import { empty, type Html, heading, inWords, pager, pathTo, time, withQuery } from "../parts.js";
+
+const PAGE_SIZE = 20;
+
+export async function inboxPage({ runtime }: Gateway, before: string | undefined): Promise<Page> {
+  const found = await runtime.listRuns({ status: "need_human_input", before, limit: PAGE_SIZE + 1 });
+  const runs = found.slice(0, PAGE_SIZE);
+  const cards = runs.map(
+    ({ id, skill, tenant, createdAt, question }) =>
+      question &&
+      html`<section class="card question">
+        <header><h2>${inWords(skill)}</h2>
+          <p class="muted">${tenant && `${tenant} · `}${time(createdAt)} · <a href="${pathTo("runs", id)}">See the run</a></p></header>
+        ${questionForm(id, question)}</section>`,
+  );
+  const older = found.length > PAGE_SIZE ? withQuery("./", { before: runs.at(-1)?.id }) : undefined;
+  const nothing = empty(
+    "Nothing needs you",
+    html`When a run has a question, it appears here. <a href="skills">Run a skill</a>.`,
+  );
+  return {
+    title: "Inbox",
+    section: "Inbox",
+    body: html`${heading("Inbox", "Runs that wait for a person.")}${runs.length > 0 ? cards : nothing}${pager(before && "./", older)}`,
+  };
+}
+
+export function questionForm(runId: string, { id, text, schema, deadline }: Question, refused?: Refused): Html {
+  const action = pathTo("runs", runId, "answer");
+  return html`<p class="text asked">${text}</p>
+    ${deadline && html`<p class="muted">Answer by ${time(Date.parse(deadline))}.</p>`}
+    ${schemaForm({ id, action, schema, label: "Your answer", submit: "Send answer", refused })}`;
+}
