@@ -17,7 +17,7 @@ import { SkillError } from "../core/errors.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_FILES = 100_000;
-const UNLISTED = new Set([".git", "node_modules", "__pycache__"]);
+const UNLISTED = new Set([".git", ".skillwright", ".venv", "node_modules", "__pycache__"]);
 
 /** Files below one folder, by relative path. `..`, links, pipes and devices are refused with `path_not_allowed`. */
 export interface ConfinedFolder {
@@ -27,7 +27,7 @@ export interface ConfinedFolder {
   /** Makes the folders that the file needs. */
   write(path: string, content: string | Uint8Array): void;
   remove(path: string): void;
-  /** Every ordinary file at or below `path`, sorted, but for those in .git, node_modules and __pycache__. */
+  /** Every ordinary file at or below `path`, sorted, but for those in tools' folders such as .git and node_modules. */
   list(path?: string): string[];
 }
 
