@@ -22,8 +22,13 @@ export type Turn = { usage: Usage } & (
   | { kind: "compacted"; skills: string; carried: string }
 );
 
-export interface Setting extends Pick<ModelRequest, "model" | "system" | "tools"> {
+/** What every request starts with. */
+export interface Opening extends Pick<ModelRequest, "system" | "tools"> {
   task: string;
+}
+
+interface Setting extends Opening {
+  model: string;
   contextTokens: number;
   /** The skills that a fresh context must have again. */
   loadedSkills(): string;

@@ -7,7 +7,7 @@ import type { StepDetail } from "../core/records.js";
 import { Secrets } from "../core/secrets.js";
 import { check } from "../model/answer.js";
 import { wellFormed } from "../model/markers.js";
-import { Conversation } from "./conversation.js";
+import { Conversation, type Opening, type Turn } from "./conversation.js";
 import { type Journal, unrecorded } from "./journal.js";
 import { limitReached, limitsOf, timedRecorder } from "./limits.js";
 import { Outputs } from "./outputs.js";
@@ -17,6 +17,9 @@ import { callTool, describeTools, type ToolResult } from "./tools.js";
 
 const FINISH = "finish";
 const MOST_MISSES_IN_A_ROW = 3;
+
+/** `loaded` names the skills in the context once the call is done. */
+type CallRecord = ToolResult & { loaded?: string[] };
 
 export type AgentTally = NonNullable<StepDetail["agent"]> & { usage: Usage };
 
@@ -48,81 +51,64 @@ export async function runAgent<Answer extends z.ZodType>(
   const outputs = new Outputs(journal, contextTokens);
   const finish = finishTool(task);
   const tools = [...(task.tools ?? []), ...(skills?.tools ?? []), outputs.tool, finish];
-  const described = describeTools(tools);
+  const name = model.nameFor("agent", task.model);
 
-  // A resumed step builds its task again, perhaps from files or a clock that have moved on.
-  const opening = await journal.once("opening", async () => ({
-    model: model.nameFor("agent", task.model),
-    system: hide(systemPrompt(skills?.prompt, maxTurns, options.lessons)),
-    task: hide(taskPrompt(task)),
-    tools: described.map((each) => ({ ...each, description: hide(each.description) })),
-  }));
   const counts = { turns: 0, toolCalls: 0, compactions: 0 };
   let usage = addUsage();
-  const tally = (): AgentTally => ({ model: opening.model, ...counts, skills: skills?.loaded() ?? [], usage });
+  // Turns in a row that neither used a tool nor gave a valid answer.
+  let misses = 0;
+  const tally = (): AgentTally => ({ model: name, ...counts, skills: skills?.loaded() ?? [], usage });
   const count = (spent?: Usage): void => {
     usage = addUsage(usage, spent);
     options.onProgress?.(tally());
   };
-  const loadedSkills = (): string => hide(skills?.restate() ?? "");
-  const conversation = new Conversation(model, { ...opening, contextTokens, loadedSkills, onWaste: count });
 
-  // Turns in a row that neither used a tool nor gave a valid answer. The last one allowed throws
-  // before it is recorded, so that a retry of the step asks again instead of replaying the failure.
-  let misses = 0;
-  const allowMiss = (failure: ModelFailure, spent?: Usage): void => {
-    if (misses + 1 < MOST_MISSES_IN_A_ROW) return;
-    count(spent);
-    throw modelError({ ...failure, message: `The agent missed ${misses + 1} turns in a row. ${failure.message}` });
+  const opening: Opening = {
+    system: hide(systemPrompt(skills?.prompt, maxTurns, options.lessons)),
+    task: hide(taskPrompt(task)),
+    tools: describeTools(tools).map((each) => ({ ...each, description: hide(each.description) })),
   };
-  const invalid = (message: string): ModelFailure => ({ ok: false, code: "invalid_answer", message });
+  const loadedSkills = (): string => hide(skills?.restate() ?? "");
+  const begin = (from: Opening): Conversation =>
+    new Conversation(model, { ...from, model: name, contextTokens, loadedSkills, onWaste: count });
+  let conversation = begin(opening);
 
-  const nextTurn = async (signal: AbortSignal) => {
+  // What throws here is not recorded, so a retry of the step asks again instead of replaying the failure.
+  const nextTurn = async (signal: AbortSignal): Promise<Turn & { opening?: Opening }> => {
     if (counts.turns >= maxTurns) throw limitReached("maxTurns", `${maxTurns} turns`);
     if (usage.inputTokens + usage.outputTokens >= maxTokens) throw limitReached("maxTokens", `${maxTokens} tokens`);
     const turn = await conversation.next(signal);
-    if (turn.kind === "dropped") allowMiss(turn.failure, turn.usage);
-    if (turn.kind !== "reply") return turn;
-    const [call, ...others] = turn.message.toolCalls ?? [];
-    if (!call) allowMiss(invalid(`It called no tool, and said: ${turn.message.text.slice(0, 300)}`), turn.usage);
-    if (call?.name === FINISH && others.length === 0) {
-      const answer = await check(finish.input, call.input);
-      if (!answer.ok) allowMiss(invalid(`Its answer is invalid: ${answer.problem}.`), turn.usage);
-    }
-    return turn;
+    const miss = misses + 1 >= MOST_MISSES_IN_A_ROW && (await missIn(turn, finish));
+    if (!miss) return counts.turns === 0 ? { ...turn, opening } : turn;
+    count(turn.usage);
+    throw modelError({ ...miss, message: `The agent missed ${misses + 1} turns in a row. ${miss.message}` });
   };
 
-  const runCall = async (
-    call: ToolCall,
-    name: string,
-    signal: AbortSignal,
-  ): Promise<ToolResult & { loaded?: string[] }> => {
-    const { text, isError } = await callTool(tools, call, { signal, idempotencyKey: `${key}:${name}` });
+  const runCall = async (call: ToolCall, id: string, signal: AbortSignal): Promise<CallRecord> => {
+    const { text, isError } = await callTool(tools, call, { signal, idempotencyKey: `${key}:${id}` });
     const hidden = isError ? secrets.hideInMessage(text) : secrets.hideInData(text);
     if (call.name === "load_skills" && skills) return { text: wellFormed(hidden), isError, loaded: skills.loaded() };
-    return { text: wellFormed(await outputs.shorten(`output-${name}`, hidden)), isError };
+    return { text: wellFormed(await outputs.shorten(`output-${id}`, hidden)), isError };
   };
 
   for (let number = 1; ; number++) {
     const turn = await record(`${number}`, nextTurn);
+    // A resumed step builds its task again, perhaps from files or a clock that have moved on.
+    if (turn.opening) conversation = begin(turn.opening);
     conversation.apply(turn);
     counts[turn.kind === "compacted" ? "compactions" : "turns"]++;
     count(turn.usage);
     if (turn.kind === "compacted") continue;
     const calls = (turn.kind === "reply" && turn.message.toolCalls) || [];
-    misses = calls.some(({ name }) => name !== FINISH) ? 0 : misses + 1;
-    if (calls.length === 0) {
-      if (turn.kind === "reply") conversation.add({ role: "user", text: NOTICES.no_call });
-      continue;
-    }
+    misses = calls.some((call) => call.name !== FINISH) ? 0 : misses + 1;
 
     const results: (ToolResult & { id: string })[] = [];
     for (const [index, call] of calls.entries()) {
-      const name = `${number}-${index + 1}`;
+      const id = `${number}-${index + 1}`;
       const isLast = index === calls.length - 1;
-      const { loaded, ...result } = await record<Awaited<ReturnType<typeof runCall>>>(name, async (signal) => {
+      const { loaded, ...result } = await record<CallRecord>(id, async (signal) => {
         const premature = call.name === FINISH && (!isLast || results.some(({ isError }) => isError));
-        const made = premature ? { text: NOTICES.premature, isError: true } : await runCall(call, name, signal);
+        const made = premature ? { text: NOTICES.premature, isError: true } : await runCall(call, id, signal);
         return isLast && counts.turns === maxTurns - 1 ? { ...made, text: `${made.text}\n${NOTICES.lastTurn}` } : made;
       });
       if (call.name === FINISH && !result.isError) {
@@ -135,8 +121,21 @@ export async function runAgent<Answer extends z.ZodType>(
       count();
       results.push({ id: call.id, ...result });
     }
-    conversation.add({ role: "tool", results });
+    if (results.length > 0) conversation.add({ role: "tool", results });
+    else if (turn.kind === "reply") conversation.add({ role: "user", text: NOTICES.no_call });
   }
+}
+
+const invalid = (message: string): ModelFailure => ({ ok: false, code: "invalid_answer", message });
+
+/** Why a turn got nowhere, if it did. */
+async function missIn(turn: Turn, finish: Tool): Promise<ModelFailure | undefined> {
+  if (turn.kind !== "reply") return turn.kind === "dropped" ? turn.failure : undefined;
+  const { text, toolCalls = [] } = turn.message;
+  if (toolCalls.length === 0) return invalid(`It called no tool, and said: ${text.slice(0, 300)}`);
+  if (toolCalls.some(({ name }) => name !== FINISH)) return undefined;
+  const answer = await check(finish.input, toolCalls.at(-1)?.input);
+  return answer.ok ? undefined : invalid(`Its answer is invalid: ${answer.problem}.`);
 }
 
 // The answer comes through a tool because few local servers can combine tools with structured output.

@@ -13,7 +13,11 @@ const MOST_MENDING_ROUNDS = 8;
 
 /** The JSON Schema of something that a model must write. Refuses a schema that no JSON could satisfy. */
 export function schemaForModel(schema: z.ZodType, subject: string): JsonSchema {
-  const { $schema: _, ...json } = z.toJSONSchema(schema, {
+  const {
+    $schema: _,
+    $ref,
+    ...json
+  } = z.toJSONSchema(schema, {
     io: "input",
     unrepresentable: "any",
     override({ zodSchema, jsonSchema, path }) {
@@ -28,7 +32,8 @@ export function schemaForModel(schema: z.ZodType, subject: string): JsonSchema {
       throw new SkillError("invalid_schema", message);
     },
   });
-  return JSON.parse(JSON.stringify(json));
+  // A schema with an id comes as a bare reference, and providers want an object at the top.
+  return JSON.parse(JSON.stringify({ ...json.$defs?.[$ref?.replace("#/$defs/", "") ?? ""], ...json }));
 }
 
 export type Checked<T> = { ok: true; value: T; json: unknown } | { ok: false; problem: string };

@@ -1,3 +1,4 @@
+import { SkillError } from "skillwright";
 import { runAgent } from "skillwright/agents";
 import { scriptedModel } from "skillwright/testing";
 import { expect, test } from "vitest";
@@ -140,6 +141,23 @@ test("a retried step goes on with the same conversation, though it built its tas
 
   expect({ status, runs, refused: api.refused }).toEqual({ status: "success", runs: 1, refused: [] });
   expect(step).toMatchObject({ attempts: 2, agent: { turns: 2, toolCalls: 1 } });
+});
+
+test("an agent that failed before any reply is retried with the task and model as they are now", async () => {
+  const api = await anthropicStandIn([SUM, { answer: 5 }]);
+  const task = { model: "claude-mistyped", tools: [{ ...add, input: add.input.meta({ id: "Sum" }) }] };
+  const { error, runtime, runId } = await runTask(api.model, task);
+
+  expect(error).toMatchObject({ code: "model_rejected", message: expect.stringMatching(/404.*claude-mistyped/) });
+  Object.assign(task, { model: "claude-opus-5-6", task: "Mended." });
+  expect(await runtime.retry(runId)).toMatchObject({ artifacts: { work: 5 } });
+  expect(api.requests[1]).toMatchObject({ first: "Mended.", last: "5" });
+});
+
+test("a missing sandbox fails the step, since the model can't install one", async () => {
+  const shell = toolOf("shell", () => Promise.reject(new SkillError("sandbox_unavailable", "Install one.")));
+  const { error } = await runTask(scriptedModel([{ tool: "shell" }]), { tools: [shell] });
+  expect(error).toMatchObject({ code: "sandbox_unavailable", message: "Install one." });
 });
 
 test("R11: no secret reaches a prompt or a saved output", async () => {
