@@ -27,6 +27,8 @@ export interface RunSetting {
   folders?: readonly string[];
   /** The run whose workspace this one uses, if not its own. */
   workspace?: string;
+  /** What the runs that used that workspace left. Only a top-level run has it. */
+  earlier?: { notes: Note[]; usedWorkspace: boolean };
   lessons?: readonly AppliedLesson[];
 }
 
@@ -79,6 +81,8 @@ export interface DecisionRecord {
 export interface StepDetail {
   risks?: Risk[];
   notes?: Note[];
+  /** Set if the step, or a child of it, asked for the workspace. */
+  workspace?: true;
   /** Why each failed attempt failed, in order. */
   errors?: RunError[];
   usage?: Usage;

@@ -32,10 +32,10 @@ export async function carryOutAgent(attempt: Attempt, task: AgentTask): Promise<
   return { kind: "output", value: answer };
 }
 
-async function skillsFor({ execution }: Attempt, task: AgentTask): Promise<SkillSet | undefined> {
+async function skillsFor(attempt: Attempt, task: AgentTask): Promise<SkillSet | undefined> {
   if (task.profile === undefined && !task.skills?.length && !task.requiredSkills?.length) return undefined;
   const { skillsOfTask } = await import("../agents/task-skills.js");
-  return skillsOfTask(execution.env.catalog, task, () => workspaceOf(execution));
+  return skillsOfTask(attempt.execution.env.catalog, task, () => workspaceOf(attempt));
 }
 
 function journalOf(attempt: Attempt): Journal {

@@ -1,6 +1,7 @@
 import { SkillError } from "../core/errors.js";
 import type { Call } from "../core/instructions.js";
 import { type LoadedSkill, loadSkill } from "../core/load-skill.js";
+import { notesOf } from "../core/notes.js";
 import type { StepDetail } from "../core/records.js";
 import type { Attempt } from "./attempt.js";
 import type { ChildResult } from "./execution.js";
@@ -52,6 +53,7 @@ export async function resumeCall(attempt: Attempt): Promise<StepOutcome | undefi
 async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]): Promise<StepOutcome> {
   const { execution, detail } = attempt;
   const children: ChildResult[] = [];
+  execution.called = children;
   const waiting = skills.entries();
   let halted = false;
   const lane = async (): Promise<void> => {
@@ -75,6 +77,7 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
   };
   // Children already under way finish even when one fails, so that a retry needn't repeat them.
   const lanes = await Promise.allSettled(Array.from({ length: Math.min(plan.concurrency, skills.length) }, lane));
+  execution.called = undefined;
   for (const ended of lanes) if (ended.status === "rejected") throw ended.reason;
 
   const started = children.filter(Boolean);
@@ -87,7 +90,8 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
 
   for (const { result, rows } of started) {
     for (const risk of result.risks) attempt.addRisk(risk);
-    const notes = rows.flatMap((row) => row.detail.notes ?? []);
+    if (rows.some((row) => row.detail.workspace)) detail.workspace = true;
+    const notes = notesOf(rows);
     if (notes.length > 0) detail.notes = [...(detail.notes ?? []), ...notes];
   }
   for (const { run, result } of started) {

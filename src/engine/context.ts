@@ -1,5 +1,6 @@
 import type { StepContext } from "../core/context.js";
 import { SkillError } from "../core/errors.js";
+import { checkNote } from "../core/notes.js";
 import type { Attempt } from "./attempt.js";
 import { resolvePath } from "./paths.js";
 import { runLogger } from "./run-logger.js";
@@ -34,9 +35,9 @@ const FIELDS: { [Name in keyof StepContext]: (attempt: Attempt) => StepContext[N
   resolvePath: (attempt) => (path) => resolvePath(attempt.execution, path),
   attach: (attempt) => (name, content) => attach(attempt, name, content),
   markSecret: (attempt) => (secret) => attempt.execution.markSecret(secret),
-  workspace: (attempt) => () => workspaceOf(attempt.execution),
+  workspace: (attempt) => () => workspaceOf(attempt),
   note: (attempt) => (note) => {
-    const stored = attempt.execution.toStored(note, "A note", attempt);
+    const stored = attempt.execution.toStored(checkNote(note), "A note", attempt);
     attempt.detail.notes = [...(attempt.detail.notes ?? []), stored.read()];
   },
   notes: (attempt) => (budget) => summariseNotes(attempt.execution, budget),

@@ -5,7 +5,6 @@ import type { RunResult } from "../core/result.js";
 import { type Duration, toMilliseconds } from "../core/time.js";
 import { checkAnswer } from "./ask.js";
 import type { Runner } from "./runner.js";
-import { removeWorkspaces } from "./workspace.js";
 
 const BATCH = 500;
 
@@ -110,7 +109,7 @@ export async function prune(runner: Runner, olderThan: Duration): Promise<number
     const ids = await store.prune(time, BATCH);
     if (ids.length === 0) return total;
     total += ids.length;
-    await removeWorkspaces(runner.env, ids);
+    await (await import("./shared-workspace.js")).removeWorkspaces(runner.env, ids);
   }
 }
 

@@ -68,6 +68,8 @@ export class Execution {
   yielding = false;
   /** Those being driven now. */
   children: Set<Execution> | undefined;
+  /** Those that the current step has driven as far as they go. */
+  called: ChildResult[] | undefined;
   /** Aborts whatever the run is waiting for. */
   onInterrupt: ((reason: Interruption) => void) | undefined;
 

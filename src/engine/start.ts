@@ -90,10 +90,17 @@ export async function draftRun(
 
   const lessons = await policy.lessonsFor(skill, tenant, parsed.data);
   const setting: RunSetting = parent
-    ? { ...parent.setting, trigger: { ...parent.setting.trigger, kind: "parent", detail: undefined } }
+    ? {
+        ...parent.setting,
+        earlier: undefined,
+        trigger: { ...parent.setting.trigger, kind: "parent", detail: undefined },
+      }
     : { trigger: ctx.trigger ?? { kind: "library" }, cwd: process.cwd(), folders: ctx.folders };
   setting.lessons = lessons.length > 0 ? lessons : undefined;
-  if (ctx.workspace !== undefined) setting.workspace = await earlierWorkspace(env, ctx.workspace, tenant);
+  if (ctx.workspace !== undefined) {
+    const { pickUpWorkspace } = await import("./shared-workspace.js");
+    Object.assign(setting, await pickUpWorkspace(env, ctx.workspace, tenant));
+  }
 
   const id = newId();
   return {
@@ -132,13 +139,4 @@ function checkLabel(name: string, value: unknown): void {
   if (value === undefined) return;
   if (typeof value === "string" && value !== "" && value.length <= MAX_KEY_LENGTH && !value.includes("\0")) return;
   throw new SkillError("invalid_context", `\`${name}\` must be a string of 1 to ${MAX_KEY_LENGTH} characters.`);
-}
-
-async function earlierWorkspace(env: Environment, runId: string, tenant: string | undefined): Promise<string> {
-  const run = await env.store.get(runId);
-  if (run && run.tenant === tenant) return run.setting.workspace ?? run.rootId;
-  throw new SkillError(
-    "unknown_run",
-    `\`workspace\` must be the id of an earlier run of this tenant, and "${runId}" is not.`,
-  );
 }
