@@ -14,7 +14,7 @@ function isZone(timeZone: string): boolean {
 export const sourceFields = {
   source: z
     .union([z.string().min(1), z.array(z.record(z.string(), z.unknown())).max(MAX_TASKS)])
-    .describe("a tracker's export (CSV, TSV, xlsx or JSON), or a list of records"),
+    .describe("a tracker's export (CSV, TSV, xlsx or JSON), a live source as live:NAME, or a list of records"),
   timezone: z
     .string()
     .refine(isZone, "must be a zone such as UTC or Asia/Shanghai")

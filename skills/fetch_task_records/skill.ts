@@ -1,5 +1,14 @@
 import { Skill, type Step, stop } from "skillwright";
-import { type PackedTasks, packTasks, readTasks, type TaskSet, tasksFromJson } from "skillwright/connectors";
+import {
+  fetchTasks,
+  isLiveSource,
+  isOpen,
+  type PackedTasks,
+  packTasks,
+  readTasks,
+  type TaskSet,
+  tasksFromJson,
+} from "skillwright/connectors";
 import { z } from "zod";
 import { sourceFields } from "./input.js";
 import { risksOf } from "./notes.js";
@@ -9,7 +18,7 @@ type At<K extends FetchTaskRecords["procedure"][number]> = Step<FetchTaskRecords
 export default class FetchTaskRecords extends Skill {
   readonly name = "fetch_task_records";
   readonly description =
-    "Use when tasks, issues or tickets must be read from a tracker's export as plain records, or to see how its columns and statuses are understood.";
+    "Use when tasks, issues or tickets must be read from Jira, GitHub, Linear or a tracker's export as plain records, or to see how its columns and statuses are understood.";
   readonly notFor = ["writing a report or a summary", "assigning tickets to people", "cleaning a spreadsheet"];
   readonly category = "tracking";
   readonly triggers = [
@@ -25,6 +34,7 @@ export default class FetchTaskRecords extends Skill {
   readonly input = z.strictObject({
     ...sourceFields,
     descriptions: z.boolean().optional().describe("also give each task's description"),
+    openOnly: z.boolean().optional().describe("leave out what is done or cancelled, which makes a live fetch quicker"),
     packed: z.boolean().optional().describe("give the tasks as `packed`, for unpackTasks: far quicker for very many"),
   });
   readonly output = z.object({
@@ -36,11 +46,16 @@ export default class FetchTaskRecords extends Skill {
   });
   readonly procedure = ["read_source"] as const;
 
-  async read_source({ input: { source, packed, ...options }, run, resolvePath, signal, addRisk }: At<"read_source">) {
+  async read_source(step: At<"read_source">) {
+    const { input, run, resolvePath, signal, addRisk } = step;
+    const { source, packed, ...options } = input;
     const settings = { ...options, timezone: options.timezone ?? run.trigger.timezone, signal };
-    const found = await (typeof source === "string"
-      ? readTasks(resolvePath(source), settings)
-      : tasksFromJson(source, settings));
+    const found = await (isLiveSource(source)
+      ? fetchTasks(step, source, settings)
+      : typeof source === "string"
+        ? readTasks(resolvePath(source), settings)
+        : tasksFromJson(source, settings));
+    if (input.openOnly) found.tasks = found.tasks.filter(isOpen);
     risksOf(found.notes).forEach(addRisk);
     const tasks = packed ? { tasks: [], packed: packTasks(found.tasks) } : { packed: null };
     // Ending here stores the tasks once, and not both as this step's output and as artifacts.

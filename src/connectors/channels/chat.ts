@@ -1,7 +1,8 @@
 import { createHmac } from "node:crypto";
+import { quote } from "../replies.js";
 import type { Channel, Outcome, Rate } from "./channel.js";
 import { CHAT_ROOM, type Excerpt, excerptOf } from "./excerpt.js";
-import { post, quote } from "./http.js";
+import { post } from "./http.js";
 import { linesOf, toMarkdown } from "./lines.js";
 import type { Message } from "./message.js";
 import type { Settings } from "./settings.js";

@@ -1,7 +1,7 @@
 import { messageOf } from "../../core/errors.js";
+import type { Place } from "../directory.js";
 import { type Channel, hideSecrets } from "./channel.js";
 import { type DeliveryStep, directoryOf } from "./deliver.js";
-import type { ChannelSources } from "./directory.js";
 
 export interface ChannelCheck {
   name: string;
@@ -22,8 +22,8 @@ export async function requireChannels(
 }
 
 /** Checks every channel and sends nothing. Throws only if index/channels.yaml as a whole is broken. */
-export async function checkChannels(sources: ChannelSources): Promise<ChannelCheck[]> {
-  const directory = await directoryOf(sources);
+export async function checkChannels(place: Place): Promise<ChannelCheck[]> {
+  const directory = await directoryOf(place);
   const check = async (name: string): Promise<ChannelCheck> => {
     let channel: Channel | undefined;
     try {

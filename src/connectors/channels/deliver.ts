@@ -3,10 +3,11 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
 import type { StepContext } from "../../core/context.js";
 import { messageOf, SkillError } from "../../core/errors.js";
+import type { Place } from "../directory.js";
 import { type Channel, hideSecrets, type Outcome } from "./channel.js";
-import type { ChannelDirectory, ChannelSources } from "./directory.js";
 import { countLeftOut } from "./excerpt.js";
 import { checkMessage, type Message } from "./message.js";
+import type { ChannelDirectory } from "./open.js";
 import { pace } from "./pace.js";
 
 const MOST_TRIES = 3;
@@ -70,8 +71,8 @@ export async function deliver(
   throw new SkillError("delivery_failed", problems.join("\n"), { retryable: true });
 }
 
-export async function directoryOf(sources: ChannelSources): Promise<ChannelDirectory> {
-  return new (await import("./directory.js")).ChannelDirectory(sources);
+export async function directoryOf(place: Place): Promise<ChannelDirectory> {
+  return new (await import("./open.js")).ChannelDirectory(place);
 }
 
 /**

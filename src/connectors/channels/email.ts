@@ -2,11 +2,12 @@ import { Readable } from "node:stream";
 import MailComposer from "nodemailer/lib/mail-composer";
 import SMTPConnection, { type SMTPConnectionSendInfo } from "nodemailer/lib/smtp-connection";
 import { messageOf } from "../../core/errors.js";
+import { isLoopback } from "../settings.js";
 import type { Channel, Outcome, Sending } from "./channel.js";
 import { AMPLE_ROOM, type Excerpt, excerptOf } from "./excerpt.js";
 import { toHtml, toPlainText } from "./lines.js";
 import type { Message } from "./message.js";
-import { addressOf, isLoopback, type Settings } from "./settings.js";
+import { addressOf, type Settings } from "./settings.js";
 
 const MOST_TEXT_BYTES = 1_000_000;
 const MOST_MAIL_BYTES = 25 * 2 ** 20;

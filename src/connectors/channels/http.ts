@@ -1,8 +1,8 @@
 import { messageOf } from "../../core/errors.js";
+import { quote, readUpTo, retryAfter } from "../replies.js";
 import type { Outcome } from "./channel.js";
 
 const MOST_REPLY_BYTES = 16_384;
-const QUOTED = 300;
 const NEVER_CONNECTED = /ECONNREFUSED|UNREACH|ENOTFOUND|EAI_AGAIN|CONNECT_TIMEOUT|CERT|SSL|TLS|UNABLE_TO_/;
 
 export interface Post {
@@ -50,18 +50,4 @@ export async function post({ url, body, headers, timeout, signal, judge }: Post)
 /** With `errors` when each of a host's addresses failed. */
 type SystemError = Partial<NodeJS.ErrnoException & AggregateError>;
 
-export const quote = (reply: string): string => reply.replace(/\s+/g, " ").trim().slice(0, QUOTED);
-
-function retryAfter(header: string | null): number {
-  const wait = /^\d+$/.test(header ?? "") ? Number(header) * 1000 : Date.parse(header ?? "") - Date.now();
-  return Math.max(wait || 0, 0);
-}
-
-async function readStart({ body }: Response): Promise<string> {
-  let bytes = Buffer.alloc(0);
-  for await (const chunk of body ?? []) {
-    bytes = Buffer.concat([bytes, chunk]);
-    if (bytes.length >= MOST_REPLY_BYTES) break;
-  }
-  return bytes.toString();
-}
+const readStart = async (response: Response): Promise<string> => String(await readUpTo(response, MOST_REPLY_BYTES));

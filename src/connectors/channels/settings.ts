@@ -1,24 +1,8 @@
 import { z } from "zod";
-import { toMilliseconds } from "../../core/time.js";
+import { duration, headerText, secureUrl, text, url, withAnyCaseType } from "../settings.js";
 
-export const isLoopback = (host: string): boolean => /^(localhost|127(\.\d+){3}|\[?::1\]?)$/i.test(host);
-
-const text = z.string().trim().min(1);
-const timeout = z
-  .string()
-  .regex(/^[1-9]\d{0,3}\s*(ms|s|m)$/, "Write it like 30s.")
-  .default("30s")
-  .transform(toMilliseconds);
-const url = z
-  .url({ protocol: /^https?$/, abort: true, error: ({ input }) => (input ? "Must be an http(s) URL." : undefined) })
-  .refine((given) => !new URL(given).username && !new URL(given).password, "Must not hold a user name or password.");
-const chat = {
-  url: url.refine(
-    (given) => /^https:/i.test(given) || isLoopback(new URL(given).hostname),
-    "Must start with https://, because the URL is a secret.",
-  ),
-  timeout,
-};
+const timeout = duration("30s");
+const chat = { url: secureUrl("the URL is a secret"), timeout };
 
 const MAILBOX = /^(?:[^<>\p{Cc}]*<([^\s<>@,;]+@[^\s<>@,;]+)>|([^\s<>@,;]+@[^\s<>@,;]+))$/u;
 const mailbox = text.regex(MAILBOX, "Must be a mail address.");
@@ -52,18 +36,13 @@ const settingsSchema = z.discriminatedUnion("type", [
     type: z.literal("webhook"),
     url,
     secret: text.optional(),
-    headers: z
-      .record(z.string().regex(/^[\w-]+$/), text.regex(/^[ -~]+$/, "Must be one line of ASCII text."))
-      .default({}),
+    headers: z.record(z.string().regex(/^[\w-]+$/), headerText).default({}),
     deduplicates: z.boolean().default(false),
     timeout,
   }),
 ]);
 
-export const channelSchema = z.preprocess((given) => {
-  const { type } = (given ?? {}) as { type?: unknown };
-  return typeof type === "string" ? { ...(given as object), type: type.toLowerCase() } : given;
-}, settingsSchema);
+export const channelSchema = withAnyCaseType(settingsSchema);
 
 /** An entry of index/channels.yaml or of `services.channels`. */
 export type ChannelSettings = z.input<typeof settingsSchema>;
