@@ -44,6 +44,9 @@ export default class FetchTaskRecords extends Skill {
     mapping: z.custom<TaskSet["mapping"]>().describe("the columns that were read, and what each status was taken for"),
     notes: z.custom<TaskSet["notes"]>(),
   });
+  readonly waivers = {
+    too_many_options: "Only `source` is needed; each option is a flag, and errors name the one to set.",
+  };
   readonly procedure = ["read_source"] as const;
 
   async read_source(step: At<"read_source">) {

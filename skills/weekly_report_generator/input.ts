@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { sourceFields } from "../fetch_task_records/input.js";
 import { isWeek, WEEKDAYS } from "./period.js";
+import { SAMPLE, sampleRecords } from "./sample.js";
 
 export const reportInput = z.strictObject({
   ...sourceFields,
@@ -25,8 +26,12 @@ export const reportInput = z.strictObject({
 
 export type ReportInput = z.output<typeof reportInput>;
 
-/** The part of the input that `fetch_task_records` takes. */
-export function sourceOf(input: ReportInput): Pick<ReportInput, keyof typeof sourceFields> {
-  const given = Object.entries(input).filter(([field, value]) => field in sourceFields && value !== undefined);
-  return { ...Object.fromEntries(given), source: input.source };
+type FetchInput = Pick<ReportInput, keyof typeof sourceFields> & { packed: true };
+
+/** What the report asks of `fetch_task_records`. */
+export async function fetchInputOf(input: ReportInput, scheduleZone: string | undefined): Promise<FetchInput> {
+  const fields = Object.entries({ ...input, timezone: input.timezone ?? scheduleZone });
+  const given = fields.filter(([field, value]) => field in sourceFields && value !== undefined);
+  const source = input.source === SAMPLE ? await sampleRecords() : input.source;
+  return { ...Object.fromEntries(given), source, packed: true };
 }

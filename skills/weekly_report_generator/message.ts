@@ -8,8 +8,8 @@ export const subjectOf = ({ view }: Report): string => `${view.title} · ${view.
 /** Chat channels get the lists, as far as they fit, under their true totals. Mail gets the whole report. */
 export function messageOf(report: Report): Message {
   const { t, language, dates, headline, summary, warnings, attention, shipped, dueNext } = report.view;
-  const item = ({ id, title, url, owner }: TaskRow, ...details: string[]): MessageItem => ({
-    text: `${id} ${title}`.trim(),
+  const item = ({ ref, title, url, owner }: TaskRow, ...details: string[]): MessageItem => ({
+    text: `${ref} ${title}`.trim(),
     ...(url && { url }),
     detail: [owner ?? t.unassigned, ...details].join(" · "),
   });

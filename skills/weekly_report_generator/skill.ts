@@ -1,22 +1,20 @@
 import { ask, call, decide, decision, Skill, type Step } from "skillwright";
-import { deliver, type PackedTasks, requireChannels, unpackTasks } from "skillwright/connectors";
+import { deliver, requireChannels, unpackTasks } from "skillwright/connectors";
 import { z } from "zod";
 import FetchTaskRecords from "../fetch_task_records/skill.js";
 import { analysisSchema, criteriaIn, evidenceOf, RULES_ONLY } from "./analysis.js";
 import { risksOf } from "./coverage.js";
 import { aggregate } from "./figures.js";
 import { fileNameOf, writeReport } from "./files.js";
-import { reportInput, sourceOf } from "./input.js";
+import { fetchInputOf, reportInput } from "./input.js";
 import { messageOf, subjectOf } from "./message.js";
 import { checkProse } from "./prose.js";
 import { recount } from "./recount.js";
 import { render } from "./render.js";
-import { SAMPLE, SAMPLE_TIME, sampleRecords } from "./sample.js";
+import { SAMPLE, SAMPLE_TIME } from "./sample.js";
 import { WORDS } from "./words.js";
 
 type At<K extends WeeklyReportGenerator["procedure"][number] | "terminate"> = Step<WeeklyReportGenerator, K>;
-
-const tasksIn = ({ packed }: { packed: PackedTasks | null }) => unpackTasks(packed as PackedTasks);
 
 export default class WeeklyReportGenerator extends Skill {
   readonly name = "weekly_report_generator";
@@ -36,6 +34,9 @@ export default class WeeklyReportGenerator extends Skill {
   readonly examples = ["Write last week's report from jira.csv", "根据 TAPD 导出生成上周的周报"];
   readonly dependencies = [FetchTaskRecords];
   readonly input = reportInput;
+  readonly waivers = {
+    too_many_options: "Only `source` is needed; each option is a flag, and errors name the one to set.",
+  };
   readonly procedure = [
     "fetch_task_records",
     "aggregate_by_status",
@@ -48,20 +49,15 @@ export default class WeeklyReportGenerator extends Skill {
   ] as const;
 
   async fetch_task_records(step: At<"fetch_task_records">) {
-    const { input, run } = step;
     // A misspelt channel should fail now, not after somebody has approved the report.
-    await requireChannels(step, input.channels);
-    const source = input.source === SAMPLE ? await sampleRecords() : input.source;
-    return call(FetchTaskRecords, {
-      ...sourceOf({ ...input, source, timezone: input.timezone ?? run.trigger.timezone }),
-      packed: true,
-    });
+    await requireChannels(step, step.input.channels);
+    return call(FetchTaskRecords, await fetchInputOf(step.input, step.run.trigger.timezone));
   }
 
   aggregate_by_status({ input, run, fetch_task_records: found, addRisk }: At<"aggregate_by_status">) {
     // A scheduled run goes by its slot, so a late one still covers the right week.
     const now = input.source === SAMPLE ? SAMPLE_TIME : new Date(run.trigger.slot ?? run.startedAt);
-    const figures = aggregate({ ...found, tasks: tasksIn(found) }, input, now);
+    const figures = aggregate({ ...found, tasks: unpackTasks(found) }, input, now);
     risksOf(figures.coverage).forEach(addRisk);
     return figures;
   }
@@ -88,7 +84,7 @@ export default class WeeklyReportGenerator extends Skill {
 
   verify_output(step: At<"verify_output">) {
     const { fetch_task_records: found, aggregate_by_status: figures, analyze_exceptions: analysis } = step;
-    recount(tasksIn(found), figures);
+    recount(unpackTasks(found), figures);
     const problems = checkProse(analysis, evidenceOf(figures));
     if (problems.length === 0) return step.render_to_template;
 

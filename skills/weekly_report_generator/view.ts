@@ -10,6 +10,8 @@ const LONGEST_TEXT = 200;
 
 export interface TaskRow {
   id: string;
+  /** The id as it is shown. */
+  ref: string;
   title: string;
   url: string | null;
   owner: string | null;
@@ -44,7 +46,9 @@ function tidy(text: string): string {
 }
 
 const rowOf = ({ id, title, url, assignee }: TaskRecord): TaskRow => ({
-  id: tidy(/^\d{1,9}$/.test(id) ? `#${id}` : id),
+  id,
+  // Asana's and TAPD's ids are too long to read, and differ at the end.
+  ref: tidy(/^\d+$/.test(id) ? `#${id.replace(/^\d{6,}(?=\d{6}$)/, "…")}` : id),
   title: tidy(title),
   url: url ?? null,
   owner: assignee ? tidy(assignee.replaceAll("; ", ", ")) : null,
@@ -52,6 +56,7 @@ const rowOf = ({ id, title, url, assignee }: TaskRecord): TaskRow => ({
 
 export function viewOf(figures: Figures, answer: Analysis, { language, title, source }: ReportInput) {
   const { period, totals, shown, coverage, trend } = figures;
+  const { encoding } = figures.source;
   const words = WORDS[language];
   const analysis = answer.summary.trim() ? answer : RULES_ONLY;
   const dates = (options: Intl.DateTimeFormatOptions) =>
@@ -76,7 +81,10 @@ export function viewOf(figures: Figures, answer: Analysis, { language, title, so
     title: title ? tidy(title) : words.labels.title,
     week: period.week,
     // Intl writes a Chinese range with slashes.
-    dates: language === "zh" ? `${long.format(first)}至${short.format(last)}` : long.formatRange(first, last),
+    dates:
+      language === "zh"
+        ? `${long.format(first)}至${(first.getUTCFullYear() === last.getUTCFullYear() ? short : long).format(last)}`
+        : long.formatRange(first, last),
     verdict: { level: figures.verdict, label: words.verdicts[figures.verdict], reason },
     headline: words.headline(words.verdicts[figures.verdict], reason),
     summary: analysis.summary.replace(/[\s\p{Cc}]+/gu, " ").trim() || null,
@@ -113,6 +121,7 @@ export function viewOf(figures: Figures, answer: Analysis, { language, title, so
     })),
     notes: [
       words.source(sourceName, totals.records, period.timezone),
+      ...(encoding && !encoding.startsWith("utf") ? [words.encoding(encoding)] : []),
       ...coverage.gaps.filter((gap) => !isWarning(gap)).map((gap) => words.gaps[gap.code](gap)),
       ...figures.notes.filter((note) => !isGrave(note)).map(words.note),
       analysis === RULES_ONLY ? words.byRules : words.byModel,

@@ -79,6 +79,7 @@ const en = {
   more: (count: number) => `and ${figure(count)} more`,
   source: (name: string, records: number, zone: string) =>
     `${counted(records, "task")} from ${name}. Times are in ${zone}.`,
+  encoding: (name: string) => `The file was read as ${name}.`,
   passedIn: "the records given",
   sample: "a made-up sample",
   byModel:
@@ -167,6 +168,7 @@ const zh: Words = {
   unknown: "数据中没有",
   more: (count) => `另有 ${figure(count)} 项`,
   source: (name, records, zone) => `共 ${figure(records)} 项任务，来源：${name}。时区：${zone}。`,
+  encoding: (name) => `文件按 ${name} 编码读取。`,
   passedIn: "传入的记录",
   sample: "虚构的示例数据",
   byModel: "数字由程序根据记录算出。摘要、分级和说明由模型撰写，其中的数字和任务编号已与数据核对。",

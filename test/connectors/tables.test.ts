@@ -48,6 +48,10 @@ describe("CSV as people save it", () => {
     expect((await grid(Buffer.from(text, "latin1"))).at(-1)).toEqual(["2", "“the café” of the town"]);
   });
 
+  test("a stray zero byte stays in its cell", async () => {
+    expect((await grid("a,b\né,x\0y\n"))[1]).toEqual(["é", "x\0y"]);
+  });
+
   test("a one-column table keeps its commas out of the way", async () => {
     expect(await grid('name\n"a, b"\nc;d\ne\nf\n')).toEqual([["name"], ["a, b"], ["c;d"], ["e"], ["f"]]);
   });

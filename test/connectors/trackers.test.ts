@@ -75,6 +75,11 @@ describe("each tracker's export", () => {
       "A-1,Bug,Closed,T,dev-1,02/19/2026 07:31 PM,03/04/2026 09:00 AM",
     ],
     [
+      "Redmine in German",
+      "#;Status;Thema;Zugewiesen an;% erledigt;Angelegt;Geschlossen am",
+      "A-1;Erledigt;T;dev-1;100;19.02.2026 19:31;04.03.2026 09:00",
+    ],
+    [
       "Redmine in Japanese",
       "#,ステータス,題名,担当者,作成日,終了日",
       "A-1,終了,T,dev-1,2026/02/19 19:31,2026/03/04 09:00",
@@ -352,6 +357,16 @@ describe("rows", () => {
     expect(tasks).toHaveLength(2);
   });
 
+  test("long ids that a spreadsheet rounded to one value don't merge their tasks", async () => {
+    const { tasks } = await read([
+      "ID,Name,Status,Created",
+      "1.2E+15,T,Open,2026-03-01",
+      "1.2E+15,U,Open,2026-03-01",
+      "7.0,V,Open,",
+    ]);
+    expect(tasks.map(({ id }) => id)).toEqual(["row-2", "row-3", "7"]);
+  });
+
   test("columns can be named, and a wrong or missing one lists the choices", async () => {
     const lines = ["Work,Stage,Logged", "T,Done,2026-03-04"];
     await expect(read(lines)).rejects.toThrow(/status.*`columns`.*Work, Stage, Logged/);
@@ -386,7 +401,7 @@ describe("rows", () => {
           ...lines,
         ]),
       );
-      expect(unpackTasks(JSON.parse(JSON.stringify(packTasks(tasks))))).toEqual(tasks);
+      expect(unpackTasks({ packed: JSON.parse(JSON.stringify(packTasks(tasks))) })).toEqual(tasks);
       expect((await fromJson(tasks)).tasks).toEqual(tasks);
     });
     await fc.assert(property, { seed: 5, numRuns: 15 });

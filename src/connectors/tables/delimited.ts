@@ -37,7 +37,7 @@ export function openDelimited(file: TextFile, start: string, options: TableOptio
   const [layout] = (stated ? [stated] : SEPARATORS)
     .flatMap((separator) => layoutWith(separator, start, options) ?? [])
     .sort((a, b) => b.known - a.known || b.evenness - a.evenness || b.row.cells.length - a.row.cells.length);
-  if (!layout) throw unreadable(`${file.name} has no header row: it is empty, or its first quote is never closed.`);
+  if (!layout) throw unreadable(`${file.name} has no header row, or the first quote in it is never closed.`);
 
   const { row, separator, ltrim } = layout;
   const header = columnNames(file.name, row.cells);

@@ -29,7 +29,7 @@ export function parseJson(name: string, text: string): unknown {
     } catch {
       const position = /position (\d+)/.exec(messageOf(error))?.[1];
       const line = position ? `, line ${exact.slice(0, Number(position)).split("\n").length},` : "";
-      throw unreadable(`${name}${line} is not valid JSON: ${messageOf(error)}.`);
+      throw unreadable(`${name}${line} is not valid JSON: ${messageOf(error).replace(/\s+/g, " ")}.`);
     }
   }
 }

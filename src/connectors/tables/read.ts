@@ -11,7 +11,7 @@ import {
   type TableStream,
   unreadable,
 } from "./table.js";
-import { detectEncoding, readBytes, readText, type TextFile } from "./text.js";
+import { detectEncoding, isFullOfZeros, readBytes, readText, type TextFile } from "./text.js";
 
 const START_LENGTH = 2 ** 17;
 const SAVE_AGAIN = "Save it as CSV or xlsx.";
@@ -38,7 +38,8 @@ export async function openTable(path: string, options: TableOptions = {}): Promi
 
   const file = { path, name, encoding: options.encoding ?? (await detectEncoding(path)) };
   const start = await textUpTo(file, START_LENGTH, options.signal);
-  if (start.includes("\0"))
+  if (start.trim() === "") throw unreadable(`${name} is empty. Export it again.`);
+  if (isFullOfZeros(start))
     throw unreadable(`${name} is not text in ${file.encoding}. Set \`encoding\`. ${SAVE_AGAIN}`);
   if (/^\s*<[!?a-z][^>]*>\s*</i.test(start)) throw unreadable(`${name} is HTML or XML, not a table. ${SAVE_AGAIN}`);
   if (/^\s*(\{\s*["}]|\[\s*[[\]{])/.test(start) || /\.(json|jsonl|ndjson)$/i.test(name)) {

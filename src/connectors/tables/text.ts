@@ -15,16 +15,24 @@ export interface TextFile {
 export const readBytes = (path: string, start: number, count: number): Promise<Buffer> =>
   buffer(createReadStream(path, { start, end: start + count - 1 }));
 
+/** True of UTF-16 read as bytes, and of what is not text. A stray zero in a cell is neither. */
+export const isFullOfZeros = (text: string): boolean => text.split("\0").length > text.length / 20 + 2;
+
 /** Judges by the part where the file stops being plain ASCII, since what comes before fits any encoding. */
 export async function detectEncoding(path: string): Promise<string> {
   let offset = 0;
   for await (const chunk of createReadStream(path, { highWaterMark: CHUNK_BYTES }) as AsyncIterable<Buffer>) {
-    if (!isAscii(chunk) || chunk.includes(0)) {
-      const first = offset + chunk.findIndex((byte) => byte === 0 || byte > 0x7f);
+    if (!isAscii(chunk) || (offset === 0 && isFullOfZeros(chunk.toString("latin1")))) {
+      const first =
+        offset +
+        Math.max(
+          0,
+          chunk.findIndex((byte) => byte > 0x7f),
+        );
       const sample = await readBytes(path, Math.max(0, first - (first % 2) - 1024), CHUNK_BYTES / 2);
       const wholeLines = sample.length < CHUNK_BYTES / 2 ? sample : sample.subarray(0, sample.lastIndexOf(0x0a));
       // chardet can rank Latin-1 above UTF-8 for English text with an accent or two.
-      if (isUtf8(wholeLines) && !sample.includes(0)) return "utf-8";
+      if (isUtf8(wholeLines) && !isFullOfZeros(sample.toString("latin1"))) return "utf-8";
       return (await import("chardet")).detect(sample)?.toLowerCase() ?? "utf-8";
     }
     offset += chunk.length;

@@ -29,13 +29,17 @@ export function knownColumns({ columns = {} }: TaskOptions): (cells: readonly st
     new Set(cells.map((cell) => (cell.length < 80 ? keyOf(cell) : "")).filter((key) => known.has(key))).size;
 }
 
-export function findColumns({ name, header }: TableHead, { columns: chosen = {} }: TaskOptions): Columns {
+export function findColumns(
+  { name, header, encoding = "utf-8" }: TableHead,
+  { columns: chosen = {} }: TaskOptions,
+): Columns {
   const keys = header.map(keyOf);
   const positions = (key: string): number[] => keys.flatMap((each, position) => (each === key ? [position] : []));
   const dialect = DIALECTS.find(({ signature }) => wordsOf(signature).every((key) => keys.includes(key)));
   const refuse = (problem: string): never => {
     const choices = listChoices([...new Set(header.filter(Boolean))], 40);
-    throw new SkillError("unreadable_tasks", `${name} ${problem} Its columns: ${choices}.`);
+    const doubt = encoding === "utf-8" ? "" : ` It was read as ${encoding}: if they look garbled, set \`encoding\`.`;
+    throw new SkillError("unreadable_tasks", `${name} ${problem} Its columns: ${choices}.${doubt}`);
   };
 
   const taken = new Set(wordsOf(dialect?.ignore ?? "").flatMap(positions));

@@ -60,8 +60,13 @@ export function packTasks(tasks: readonly TaskRecord[]): PackedTasks {
   };
 }
 
-/** Gives the tasks back. A field that a task lacks is `undefined` here, since objects of one shape are quicker to read. */
-export function unpackTasks({ id, title, url, description, coded, times }: PackedTasks): TaskRecord[] {
+/**
+ * The tasks in `fetch_task_records`' artifacts, packed or not. A field that a packed task lacks comes
+ * back as `undefined`, since objects of one shape are quicker to read.
+ */
+export function unpackTasks({ tasks, packed }: { tasks: TaskRecord[]; packed: PackedTasks | null }): TaskRecord[] {
+  if (!packed) return tasks;
+  const { id, title, url, description, coded, times } = packed;
   const decode = <Value extends string>({ values, places }: { values: string[]; places: string }) => {
     const [all, at] = [[undefined, ...values], new (placesFor(values))(fromBase64(places))];
     return (index: number) => all[at[index] as number] as Value | undefined;

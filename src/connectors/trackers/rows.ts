@@ -94,7 +94,7 @@ export class RowReader {
     const ruling = this.#ruling(cells, labels.blocked);
     const { status, state } = ruling;
     const task: TaskRecord = {
-      id: first(cells, at.id) || `row-${row.line}`,
+      id: idOf(first(cells, at.id)) || `row-${row.line}`,
       title: first(cells, at.title),
       status,
       state,
@@ -180,6 +180,12 @@ export class RowReader {
     const order = dateOrder ? ` in the \`dateOrder\` "${dateOrder}" that is used for this source` : "";
     throw new SkillError("unreadable_tasks", `${placeOf(this.#head, line)}: ${problem}${order}. ${advice}`);
   }
+}
+
+/** A spreadsheet turns 12 into 12.0, and every long id into the same 1.2E+15, which names no task. */
+function idOf(cell: string): string {
+  if (!cell.includes(".") && !cell.includes("+")) return cell;
+  return /^\d([.,]\d+)?E\+\d+$/i.test(cell) ? "" : cell.replace(/^(\d+)\.0$/, "$1");
 }
 
 function first(cells: readonly string[], columns: readonly number[]): string {

@@ -4,8 +4,8 @@ export function fold(text: string): string {
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")
     .toLowerCase();
-  // Redmine's id column is named "#".
-  return folded.replace(/[^\p{L}\p{N}\u3099\u309a]/gu, "") || folded.trim();
+  // Redmine's id column is named "#", and its "% erledigt" is not Jira's "Erledigt".
+  return folded.replace(/[^%\p{L}\p{N}\u3099\u309a]/gu, "") || folded.trim();
 }
 
 /** The folded entries of a vocabulary list, which commas separate. */

@@ -58,7 +58,7 @@ export const HEADERS: Record<Field, string> = {
     fields.Microsoft.VSTS.Common.ResolvedDate, Résolu, Résolue, Fermé, Resuelta, Resuelto, Cerrada, Resolvido, Resolvido(a), Concluído,
     Erledigt, Gelöst, Geschlossen am, Risolto, Risolti, Chiuso, Opgelost, Gesloten, Rozwiązane, Rozwiązano, Data zamknięcia,
     Решено, Дата решения, Закрыта, 完成时间, 解决日期, 解决时间, 实际完成, 实际完成时间, 完成日期, 已解决, 关闭时间, 关闭日期, 结束日期, 关闭于,
-    已解決, 解決日期, 結束日期, 解決日, 終了日, 完了日, 해결됨, 해결일, 완료일`,
+    已解決, 解決日期, 結束日期, 解決日, 解決済み, 終了日, 完了日, 해결됨, 해결일, 완료일`,
   cancelled: "Canceled, Cancelled, Canceled At, Cancelled At, Canceled Date, 取消时间, 拒绝时间",
   categoryChanged: `Status Category Changed, fields.statuscategorychangedate, State Change Date,
     fields.Microsoft.VSTS.Common.StateChangeDate, Catégorie d'état modifiée, Categoría de estado cambiada,
@@ -95,7 +95,7 @@ export const DIALECTS: Dialect[] = [
   { signature: "Issue key, Issue id", cutsAt: 1000 },
 ];
 
-/** What exports write in a cell that has no value. ZenTao assigns a closed task to "Closed". */
-export const NOTHING = "-, --, —, {}, [], None, null, nil, N/A, NaN, NaT, undefined, false, 无, 空, なし";
+/** What exports write in a cell that has no name or date to give. ZenTao assigns a closed task to "Closed". */
+export const NOTHING = "-, --, —, {}, [], None, null, nil, N/A, NaN, NaT, undefined, true, false, 无, 空, なし";
 export const NOBODY = `${NOTHING}, Unassigned, Nobody, No assignee, Closed, Non assigné, Non attribué, Sin asignar,
   Não atribuído, Nicht zugewiesen, 未分配, 未指派, 未割り当て`;
