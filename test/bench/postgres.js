@@ -79,13 +79,18 @@ const measures = {
       const runs = count * CONCURRENCY * 10;
       await runtime.listRuns();
       const rate = await withWorkers(count, store, async (workers) => {
-        let left = runs;
-        const done = new Promise((resolve) => {
-          for (const worker of workers) worker.on("message", () => --left === 0 && resolve());
-        });
+        const finish = async (total) => {
+          let left = total;
+          const done = new Promise((resolve) => {
+            for (const worker of workers) worker.removeAllListeners("message").on("message", () => --left || resolve());
+          });
+          await inParallel(total, CONCURRENCY, () => runtime.startSkill("waiting", { input: {} }));
+          await done;
+        };
+        // One run for each slot first, so that opening connections isn't timed.
+        await finish(count * CONCURRENCY);
         const began = now();
-        await inParallel(runs, CONCURRENCY, () => runtime.startSkill("waiting", { input: {} }));
-        await done;
+        await finish(runs);
         return (runs / (now() - began)) * 1000;
       });
       rates.push(rate);
