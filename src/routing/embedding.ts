@@ -1,5 +1,5 @@
 import { SkillError } from "../core/errors.js";
-import type { Candidate, RoutingEntry } from "./shortlister.js";
+import { type Candidate, type RoutingEntry, textOf } from "./shortlister.js";
 import type { Embedder } from "./types.js";
 
 const BATCH = 96;
@@ -52,10 +52,6 @@ export function fuse(rankings: readonly Candidate[][]): Candidate[] {
     }
   }
   return [...scores].map(([name, score]) => ({ name, score })).sort((a, b) => b.score - a.score);
-}
-
-function textOf({ name, description, triggers = [], examples = [] }: RoutingEntry): string {
-  return [name, description, ...triggers, ...examples].join("\n");
 }
 
 function unit(values: ArrayLike<number>): Float32Array {

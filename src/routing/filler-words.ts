@@ -13,3 +13,9 @@ export const FILLER_WORDS: ReadonlySet<string> = new Set(
 export const FILLER_CHARACTERS: ReadonlySet<string> = new Set(
   "的了吗呢吧啊呀么我你您他她它们请帮给个一下这那是想要和把就也都还好谢",
 );
+
+/** Words that pad requests, yet are rare enough in descriptions to pass for telling ones. */
+export const PADDING_WORDS: readonly string[] =
+  `provide information info specific specifically detail find assist assistance interested wondering regarding related
+  based particular certain various different good best great really currently available way thing something anything
+  make take go see sure yes okay well much many one new may might must possibly appreciate`.split(/\s+/);

@@ -1,4 +1,4 @@
-import type { Candidate, RoutingEntry, Shortlister } from "./shortlister.js";
+import { type Candidate, type RoutingEntry, type Shortlister, textOf } from "./shortlister.js";
 import { type Term, tellingTerms, termsOf } from "./terms.js";
 
 const CONSIDERED = 3;
@@ -24,8 +24,9 @@ export function suggest(
   const terms = tellingTerms(wanted);
   const asked = new Set(termsOf(wanted));
   for (const { name } of shortlister.shortlist(wanted, CONSIDERED)) {
-    const { description, triggers = [], examples = [], notFor = [] } = entries.get(name) as RoutingEntry;
-    const own = new Set([name, description, ...triggers, ...examples].flatMap(termsOf));
+    const entry = entries.get(name) as RoutingEntry;
+    const { triggers = [], notFor = [] } = entry;
+    const own = new Set(termsOf(textOf(entry)));
     const phrases = notFor.flatMap((phrase) => phrase.split(ALTERNATIVES));
     const boundaries = phrases.map((phrase) => tellingTerms(phrase).filter(({ key }) => !own.has(key)));
     if (boundaries.some((boundary) => shareIn(asked, boundary) >= BOUNDARY_COVERAGE)) continue;

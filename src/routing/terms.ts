@@ -1,10 +1,11 @@
 import { stemmer } from "stemmer";
-import { FILLER_CHARACTERS, FILLER_WORDS } from "./filler-words.js";
+import { FILLER_CHARACTERS, FILLER_WORDS, PADDING_WORDS } from "./filler-words.js";
 
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}ー\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}`;
 const RUN = new RegExp(String.raw`([${UNSPACED}]+)|(?:(?![${UNSPACED}])[\p{L}\p{M}]){1,64}|\p{N}{1,64}`, "gu");
 const GRAM = 4;
-const WEIGHTS = { filler: 0.6, wordPair: 0.3, character: 0.6 };
+const WEIGHTS = { filler: 0.6, padding: 0.5, wordPair: 0.3, character: 0.6 };
+const PADDING_STEMS = new Set(PADDING_WORDS.map(stemmer));
 const MAX_CACHED_WORDS = 50_000;
 
 /** A unit of text that a request and a skill can share. */
@@ -63,7 +64,9 @@ function plain(text: string): string {
 /** The stem, then the word's runs of four letters, which survive typos, compounds and other languages' endings. */
 function termsOfWord(word: string): [Term, ...Term[]] {
   const filler = FILLER_WORDS.has(word);
-  const terms: [Term, ...Term[]] = [{ key: stemmer(word), weight: filler ? WEIGHTS.filler : 1, kind: "word", filler }];
+  const key = stemmer(word);
+  const weight = filler ? WEIGHTS.filler : PADDING_STEMS.has(key) ? WEIGHTS.padding : 1;
+  const terms: [Term, ...Term[]] = [{ key, weight, kind: "word", filler }];
   const marked = `<${word}>`;
   const grams = filler || /\p{N}/u.test(word) ? 0 : marked.length - GRAM + 1;
   for (let start = 0; start < grams; start++) {

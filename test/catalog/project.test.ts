@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
 import { cli, node, ROOT, tempDir, tempProject, writeFiles } from "../support/project.js";
+import { testRuntime } from "../support/runtime.js";
 import { cliJson, imported, ownSkills, skillFile, skillMd, TRIAGE } from "./skills.js";
 
 const ruled = TRIAGE.replace("evidence: clean,", 'evidence: clean, fallback: { severity: "low" },');
@@ -134,4 +135,24 @@ test("listing, routing and running write nothing into the project", async () => 
   expect((await cli(dir, ["route", "one"])).code).toBe(0);
   expect((await cli(dir, ["run", "one"], { SKILLWRIGHT_STORE: join(tempDir(), "runs.db") })).code).toBe(0);
   expect(readdirSync(dir)).toEqual(before);
+});
+
+test("under a host that runs on tsx, a skill shares the host's TypeScript modules", async () => {
+  const dir = tempProject({
+    "state.ts": "export const seen: number[] = [];",
+    "skills/one/skill.ts": `import { seen } from "../../state.js"; seen.push(1);\n${skillFile("one")}`,
+    "host.ts": `import { runSkill } from "skillwright"; import { seen } from "./state.js";
+      await runSkill("one", { input: {} }); console.log(seen);`,
+  });
+  expect((await node(dir, [join(ROOT, "node_modules/tsx/dist/cli.mjs"), "host.ts"])).stdout).toBe("[ 1 ]\n");
+});
+
+test("a class that a skill calls needs no folder of its own", async () => {
+  const parent = skillFile("parent").replace("work() {", "dependencies = [Child];\nwork() { return call(Child, {});");
+  const dir = tempProject({
+    "skills/parent/child.ts": skillFile("child"),
+    "skills/parent/skill.ts": `import { call } from "skillwright"; import Child from "./child.js";\n${parent}`,
+  });
+  const runtime = testRuntime(undefined, { projectDir: dir });
+  expect((await runtime.runSkill("parent", { input: {} })).artifacts).toEqual({ work: { work: "Use for child." } });
 });

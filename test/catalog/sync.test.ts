@@ -151,3 +151,19 @@ test("a new skill runs, compiles, and passes its test and its trigger tests as m
   expect((await cli(dir, ["new", "refund_check"])).stderr).toContain("exists already");
   expect((await cli(dir, ["new", "../out"])).code).toBe(2);
 }, 180_000);
+
+test("bundled skills are typed with no sync, and a project's skill can take a bundled name", async () => {
+  const use = (input) => `import { runSkill } from "skillwright";
+    await runSkill("weekly_report_generator", { input: ${input} });
+    // @ts-expect-error
+    await runSkill("weekly_report_generator", { input: { source: 1 } });
+    // @ts-expect-error
+    await runSkill("weekly_report", { input: {} });`;
+  const plain = await typeCheck(tempProject(), { "use.ts": use('{ source: "a.csv" }') });
+  expect(plain.code, plain.stdout).toBe(0);
+
+  const dir = tempProject({ "skills/ours/skill.ts": TRIAGE.replace("ticket_triage", "weekly_report_generator") });
+  await cli(dir, ["sync"]);
+  const replaced = await typeCheck(dir, { "use.ts": use('{ text: "a" }') });
+  expect(replaced.code, replaced.stdout).toBe(0);
+}, 180_000);
