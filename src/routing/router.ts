@@ -33,7 +33,8 @@ export class Router {
       const routable = entries.filter(({ kind, manual }) => kind !== "draft" && !manual);
       stages = new Stages(this.#env, routable, this.#embedder);
       this.#stages.set(entries, stages);
-      for (const { message, ...problem } of await this.#env.catalog.problems()) this.#env.logger.warn(problem, message);
+      for (const { code, path, message } of await this.#env.catalog.problems())
+        this.#env.logger.warn({ code, path }, message);
     }
     return (await stages.both(request, signal)).route;
   }

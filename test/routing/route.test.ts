@@ -259,5 +259,5 @@ test("a request for a SKILL.md folder becomes its task, word for word", async ()
   const projectDir = tempProject({ "skills/zebra/SKILL.md": skillMd("zebra") });
   const runtime = testRuntime(undefined, { projectDir });
   const { runId } = await runtime.answerRequest(await runtime.runRequest("count each zebra"), true);
-  expect((await runtime.getRun(runId, { values: true })).input).toMatchObject({ task: "count each zebra" });
+  expect((await runtime.getRun(runId)).input).toMatchObject({ task: "count each zebra" });
 });
