@@ -4,8 +4,6 @@ import { type Term, tellingTerms, termsOf } from "./terms.js";
 const CONSIDERED = 3;
 /** The share of a request's telling words that a skill must have, unless the request has one of its triggers. */
 const LEAST_COVERAGE = 0.4;
-/** The share of what sets a `notFor` apart from its skill that a request must have, to be turned away. */
-const BOUNDARY_COVERAGE = 0.5;
 const ALTERNATIVES = /[,;、，；]|或者?|\bor\b/;
 /** From a refusal to the end of its clause. */
 const REFUSED =
@@ -27,15 +25,20 @@ export function suggest(
     const entry = entries.get(name) as RoutingEntry;
     const { triggers = [], notFor = [] } = entry;
     const own = new Set(termsOf(textOf(entry)));
-    const phrases = notFor.flatMap((phrase) => phrase.split(ALTERNATIVES));
-    const boundaries = phrases.map((phrase) => tellingTerms(phrase).filter(({ key }) => !own.has(key)));
-    if (boundaries.some((boundary) => shareIn(asked, boundary) >= BOUNDARY_COVERAGE)) continue;
+    const boundaries = notFor.flatMap((phrase) => phrase.split(ALTERNATIVES)).map(tellingTerms);
+    if (boundaries.some((boundary) => crosses(asked, boundary, own))) continue;
     // One word in common says little, however short the request.
     const score = shareIn(own, terms, 1);
     const triggered = [name, ...triggers].some((trigger) => shareIn(asked, tellingTerms(trigger)) === 1);
     if (triggered || score >= LEAST_COVERAGE) return { name, score };
   }
   return undefined;
+}
+
+/** Whether a request has most of a `notFor` phrase, and half of the words that set the phrase apart from its skill. */
+function crosses(asked: ReadonlySet<string>, boundary: readonly Term[], own: ReadonlySet<string>): boolean {
+  const apart = boundary.filter(({ key }) => !own.has(key));
+  return shareIn(asked, boundary) > 0.5 && shareIn(asked, apart) >= 0.5;
 }
 
 /** The share of `terms`, by weight, that is among `keys`. */

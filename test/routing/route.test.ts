@@ -103,6 +103,12 @@ describe("with no model", () => {
     },
   );
 
+  test("one word of a notFor turns no request away", async () => {
+    const runtime = testRuntime([{ ...dispatch, notFor: ["closing a sprint"] }]);
+    expect((await runtime.routeSkill("assign this ticket before closing time")).suggestion).toBe("dispatch");
+    expect((await runtime.routeSkill("assign this ticket and close the sprint")).suggestion).toBeUndefined();
+  });
+
   test("a person confirms, gives what is missing, and the skill runs", async () => {
     const runtime = testRuntime(skills);
     const pending = await runtime.runRequest("帮我写一下周报");
