@@ -23,7 +23,7 @@ const CHINESE = "一二三四五六七八九";
 
 const TICKET = /\b[A-Z][A-Z\d_]*-\d+\b|#\d+/g;
 const NUMBER = /\d+(?:,\d{3})*(?:\.\d+)?/g;
-const CLAUSE_END = /[,;:!?。、]\s*(?!\d{3}\b)|\.(?!\d)|\b(?:and|but|while|with)\b/i;
+const CLAUSE_END = /[,;!?。、]\s*(?!\d{3}\b)|\.(?!\d)|\b(?:and|but|while|with)\b/i;
 const DAYS = /^[\s-]*(days?\b|天)/i;
 const SHARE = /^\s*(%|percent|times\b|倍|(hour|week|month|year)s?\b|周|个月|小时)/i;
 const EARLIER = /\b(last|previous|prior|before|from|against|versus|vs)\b|上周|前一周/i;

@@ -266,6 +266,12 @@ describe("dates", () => {
     "1772636700000",
   ])("%s", async (text) => expect(await createdOf([text])).toEqual(["2026-03-04T15:05"]));
 
+  test("seconds and their fractions are kept", async () => {
+    const times = ["2026-03-08T23:59:59.999Z", "2026-03-08T23:59:08.1234567+08:00", "2026-03-08T00:00:01.001-0330"];
+    const { tasks } = await fromJson(times.map((created, id) => ({ id, status: "Open", created })));
+    expect(tasks.map((task) => task.created)).toEqual(times.map(at));
+  });
+
   test("one telling date settles the others, wherever it stands", async () => {
     expect(await createdOf(["2026-01-02", "03/04/2026", "N/A", "13/04/2026", "05/04/2026"])).toEqual([
       "2026-01-02T00:00",

@@ -191,6 +191,7 @@ describe("the model", () => {
   test.each([
     ["The team completed 9 tasks."],
     ["9 completed, a good week."],
+    ["Completed: 1."],
     ["Nine tasks were finished."],
     ["本周完成九项任务。"],
     ["The team completed 1 task."],

@@ -1,4 +1,4 @@
-import { CsvError, type Options, parse as parser } from "csv-parse";
+import { CsvError, type Options, Parser } from "csv-parse";
 import { parse } from "csv-parse/sync";
 import { columnNames, type FoundHeader, findHeader } from "./header.js";
 import { RowFitter } from "./ragged.js";
@@ -78,6 +78,17 @@ function layoutWith(separator: string, start: string, options: TableOptions, ltr
   return { ...header, separator, ltrim, evenness };
 }
 
+/** Collects records, each with the line on which csv-parse has it end, and spares them the stream's queue. */
+class Collector extends Parser {
+  records: string[][] = [];
+  ends: number[] = [];
+
+  override push(cells: string[] | null): boolean {
+    if (cells) this.ends[this.records.push(cells) - 1] = this.info.lines;
+    return true;
+  }
+}
+
 async function* readRows(
   head: TableHead,
   text: AsyncIterable<string>,
@@ -85,15 +96,22 @@ async function* readRows(
   dialect: Options,
 ): AsyncGenerator<Row[]> {
   const fitter = new RowFitter(head);
-  const records = parser(dialect).on("error", () => {});
+  const parser = new Collector(dialect).on("error", () => {});
   let line = firstLine;
   let batch: Row[] = [];
+  let lastEnd = 0;
+  let hasReturns = false;
   let endsMidLine = false;
   let cutAt: number | undefined;
 
   const take = (): void => {
-    for (let cells: string[] | null = records.read(); cells !== null; cells = records.read()) {
-      const lines = linesIn(cells);
+    const { records, ends } = parser;
+    [parser.records, parser.ends] = [[], []];
+    for (const [index, cells] of records.entries()) {
+      // csv-parse takes a quoted CRLF for two lines.
+      const counted = (ends[index] as number) - lastEnd;
+      const lines = counted > 1 && hasReturns ? linesIn(cells) : counted;
+      lastEnd += counted;
       if (lines > 1 && cells.some((cell) => swallowsRows(cell, head))) throw unclosedQuote(head, line);
       if (!cells.every(isBlank)) {
         const firstShort = fitter.shortRows === 0 && cells.length > 1 && cells.length < head.header.length;
@@ -102,8 +120,8 @@ async function* readRows(
       }
       line += lines;
     }
-    if (!records.errored) return;
-    if (records.errored instanceof CsvError && records.errored.code === "CSV_MAX_RECORD_SIZE") {
+    if (!parser.errored) return;
+    if (parser.errored instanceof CsvError && parser.errored.code === "CSV_MAX_RECORD_SIZE") {
       const limit = `${TABLE_LIMITS.rowBytes / 2 ** 20} MB`;
       throw unreadable(`${placeOf(head, line)} is over the limit of ${limit} a row, or a quote in it is never closed.`);
     }
@@ -113,12 +131,13 @@ async function* readRows(
   for await (const piece of text) {
     if (piece === "") continue;
     endsMidLine = !/[\r\n]/.test(piece.at(-1) ?? "");
-    records.write(piece);
+    hasReturns ||= piece.includes("\r");
+    await new Promise((resolve) => parser.write(piece, resolve));
     take();
     if (batch.length > 0) yield batch;
     batch = [];
   }
-  await new Promise((resolve) => records.end(resolve));
+  await new Promise((resolve) => parser.end(resolve));
   take();
   if (endsMidLine && cutAt !== undefined) {
     throw unreadable(
@@ -133,12 +152,11 @@ const unclosedQuote = (head: TableHead, line: number): Error =>
 
 /** Stray quotes are let through, so one that is never closed ends at the next quote, some rows later. */
 const swallowsRows = (cell: string, { header, separator = "," }: TableHead): boolean =>
-  cell.startsWith('"') &&
+  cell[0] === '"' &&
   cell.includes(`${separator}"`) &&
   /[\r\n]/.test(cell) &&
   cell.split(separator).length >= header.length;
 
-/** csv-parse has its own count, but it costs an object a row and takes a quoted CRLF for two lines. */
 function linesIn(cells: readonly string[]): number {
   let lines = 1;
   for (const cell of cells) {

@@ -1,6 +1,6 @@
 import { clockIn } from "./clock.js";
 import { inOrder } from "./date-order.js";
-import { DAY_MS, type NumericDay, parseDay, parseTime, timeStart } from "./date-text.js";
+import { DAY_MS, type NumericDay, parseDay, parseTime, type TimeText, timeStart } from "./date-text.js";
 import type { DateOrder } from "./task.js";
 import { remembering } from "./words.js";
 
@@ -8,6 +8,8 @@ import { remembering } from "./words.js";
 const SPREADSHEET_EPOCH = 25_569;
 /** ZenTao and the gh command write a missing date as a zero one. */
 const ZERO_DATE = /^(0000-00-00|0001-01-01|0$)/;
+
+const SECONDS = /:[0-5]\d(?:\.\d+)?(?![\d,秒])/y;
 
 export const isZeroDate = (text: string): boolean => text[0] === "0" && ZERO_DATE.test(text);
 
@@ -38,7 +40,7 @@ export class DateReader {
       return local === undefined ? undefined : (local % DAY_MS ? clock : this.#clock)(local);
     }
     const day = this.#day(text.slice(0, at));
-    const time = this.#parseTime(text.slice(at));
+    const time = this.#time(text, at);
     if (day === undefined || !time) return undefined;
     const local = day + time.sinceMidnight;
     return time.offset === undefined ? clock(local) : local - time.offset;
@@ -53,6 +55,15 @@ export class DateReader {
   numericDay(text: string): NumericDay | undefined {
     const day = this.#parseDay(text.slice(0, timeStart(text)));
     return typeof day === "object" ? day : undefined;
+  }
+
+  /** Times to the second hardly recur, so their seconds are set aside and the rest is looked up. */
+  #time(text: string, at: number): TimeText | undefined {
+    SECONDS.lastIndex = at + 5;
+    if (text[at + 2] !== ":" || !SECONDS.test(text)) return this.#parseTime(text.slice(at));
+    const time = this.#parseTime(text.slice(at, at + 5) + text.slice(SECONDS.lastIndex));
+    const milliseconds = Math.floor(Number(text.slice(at + 6, SECONDS.lastIndex)) * 1000 + 1e-6);
+    return time && { sinceMidnight: time.sinceMidnight + milliseconds, offset: time.offset };
   }
 
   #day(text: string): number | undefined {
