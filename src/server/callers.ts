@@ -21,6 +21,8 @@ export const RunRequest = z.strictObject({
 /** The runtime, as offered to callers who must stay inside the operator's folders. */
 export interface Gateway {
   runtime: Runtime<Record<string, unknown>>;
+  /** The allowed folders, as the operator wrote them. */
+  folders: readonly string[];
   contextFor(trigger: string, request: z.output<typeof RunRequest>, key?: string): RunContext;
 }
 
@@ -28,6 +30,7 @@ export function createGateway(runtime: AnyRuntime, allowed: readonly string[] = 
   const folders = allowed.map((folder) => resolve(folder));
   return {
     runtime: runtime as Gateway["runtime"],
+    folders: allowed,
     contextFor: (kind, { input, tenant, version }, key) => ({
       input,
       tenant,

@@ -6,6 +6,8 @@ import type { Gateway } from "./callers.js";
 // Even when opened in a tab of its own, a run's file has no origin, runs no script and loads nothing.
 const SANDBOX = "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'";
 
+export const isHtmlFile = (name: string): boolean => /\.html?$/i.test(name);
+
 export function mediaTypeOf(name: string): string {
   if (/\.(md|log|diff|patch|ya?ml)$/i.test(name)) return "text/plain; charset=utf-8";
   return getMimeType(name.toLowerCase()) ?? "application/octet-stream";

@@ -7,7 +7,7 @@ import { consoleRoutes, failurePage } from "./console/routes.js";
 import { toFailure } from "./failures.js";
 import { cookieSessions, limitBody, ownSiteOnly, requireBearer } from "./guards.js";
 
-export const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
+const DEFAULT_MAX_BODY_BYTES = 4 * 2 ** 20;
 
 const HEADERS = Object.entries({
   "Content-Security-Policy":

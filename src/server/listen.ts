@@ -15,19 +15,21 @@ export interface Listener {
 }
 
 export async function listen(
-  handler: (request: Request) => Promise<Response>,
+  handlerFor: (port: number) => (request: Request) => Promise<Response>,
   host: string,
   port: number,
 ): Promise<Listener> {
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, getRequestListener(handler));
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS });
   server.maxConnections = MOST_CONNECTIONS;
   try {
     await once(server.listen({ port, host, backlog: MOST_CONNECTIONS }), "listening");
   } catch (error) {
     throw new SkillError("cannot_listen", `${messageOf(error)}. Choose another --port or --host.`);
   }
+  const taken = (server.address() as AddressInfo).port;
+  server.on("request", getRequestListener(handlerFor(taken)));
   return {
-    port: (server.address() as AddressInfo).port,
+    port: taken,
     async close(drain) {
       server.close();
       await drain();

@@ -3,6 +3,7 @@ import { Ajv2020 } from "ajv/dist/2020.js";
 import { ask } from "skillwright";
 import { expect, test } from "vitest";
 import { z } from "zod";
+import { eventually } from "../support/processes.js";
 import { tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
 import { served } from "./support.js";
@@ -115,4 +116,18 @@ test("the OpenAPI document checks each skill's requests and replies, recursive s
   const { body: result } = await api("/skills/tree/runs", { input });
   expect(fits(responses[200], result)).toBe(true);
   expect(fits(responses[200], { ...result, artifacts: {} })).toBe(false);
+});
+
+test("open streams are limited, and a closed one frees its place", async () => {
+  const { api, raw } = served([asking]);
+  const events = `/runs/${(await api("/skills/asking/runs", {})).body.runId}/events`;
+  const open = [];
+  while (open.length < 1000) open.push(await raw(events));
+  expect(await api(events)).toMatchObject({ status: 503, body: { error: { code: "server_busy" } } });
+  await Promise.all(open.map((response) => response.body.cancel()));
+  await eventually(async () => {
+    const response = await raw(events);
+    await response.body.cancel();
+    expect(response.status).toBe(200);
+  });
 });

@@ -1,3 +1,4 @@
+import fc from "fast-check";
 import { ask, call, decide, decision, SkillError } from "skillwright";
 import { scriptedModel, settableClock } from "skillwright/testing";
 import { expect, test } from "vitest";
@@ -124,6 +125,7 @@ test("answers once, corrects a decision and withdraws its lesson", async () => {
   expect([(await answer("false")).status, (await answer("true")).status]).toEqual([303, 409]);
   expect((await runtime.waitFor(runId)).artifacts.page).toBe(false);
 
+  expect((await page(`/runs/${runId}`)).text).toMatch(/value="&quot;high&quot;"\s+checked/);
   await page(`/runs/${runId}/correct`, { step: "rate", "value/answer/severity": '"low"', "value/reason": "Only slow" });
   expect(await runtime.listCorrections()).toMatchObject([
     { answer: { severity: "low" }, reason: "Only slow", by: "console" },
@@ -151,4 +153,14 @@ test("shows missed slots, pauses and runs a schedule, and rolls a version back",
   const runId = runIdOf(await page("/schedules/daily/run", {}));
   await page(`/runs/${runId}/cancel`, {});
   expect((await runtime.getRun(runId)).status).toBe("cancelled");
+});
+
+test("any text typed into a text field arrives as that text", async () => {
+  const { runtime, page } = served([skillOf("note", { keep: () => 1 }, { input: z.object({ text: z.string() }) })]);
+  const texts = fc.oneof(fc.string({ unit: "grapheme" }), fc.json()).filter((text) => text.trim() !== "");
+  const arrives = async (text) => {
+    const { input } = await runtime.getRun(runIdOf(await page("/skills/note/run", { "value/text": text })));
+    expect(input).toEqual({ text });
+  };
+  await fc.assert(fc.asyncProperty(texts, arrives), { seed: 9, numRuns: 100 });
 });

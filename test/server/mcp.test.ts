@@ -20,6 +20,7 @@ const FILES = {
       async text({ input, attach, resolvePath }) {
         writeSync(1, "noise with no line break");
         if (input.who.includes("/")) resolvePath(input.who);
+        if (input.who === "slow") await new Promise((resolve) => setTimeout(resolve, 50_000));
         await attach("card.txt", "Dear " + input.who);
         return "Hello " + input.who;
       }
@@ -105,4 +106,18 @@ test("a client reaches neither skills outside its profile nor runs that others s
   expect((await call("weekly_report_generator", { source: "sample" })).isError).toBe(true);
   const [runId] = /(?<="runId":")\w+/.exec((await cli(cwd, ["run", "greet", "--who", "a", "--json"])).stdout);
   expect((await call("answer_question", { runId, value: true })).content[0].text).toContain("not started through MCP");
+});
+
+test("cancelling a call cancels its run", async () => {
+  const { cwd, call } = await connect(["--profile", "greeter"]);
+  const stopping = new AbortController();
+  await expect(
+    call("greet", { who: "slow" }, { signal: stopping.signal, onprogress: () => stopping.abort() }),
+  ).rejects.toThrow();
+  await eventually(async () => expect((await cli(cwd, ["runs", "--json"])).stdout).toContain('"status":"cancelled"'));
+});
+
+test("an unknown profile stops the command, with nothing on standard output", async () => {
+  const result = await cli(tempProject(FILES), ["mcp", "--profile", "nobody"]);
+  expect(result).toMatchObject({ code: 2, stdout: "", stderr: expect.stringContaining("unknown_profile") });
 });

@@ -63,10 +63,12 @@ async function serve({ port, host, allow: folders, allowHost = [], maxBody, work
     async (runtime) => {
       // A broken store or catalogue should stop the command, not each request.
       await runtime.listSkills();
-      // With its port, the name doesn't make another port's pages trusted.
-      const hosts = [`${name}:${port}`, ...allowHost];
-      const handler = createHandler(runtime, { token, folders, hosts, maxBodyBytes: maxBody, logger });
-      const listener = await listen(handler, host, port);
+      const handlerFor = (taken: number): ReturnType<typeof createHandler> => {
+        // With its port, the name doesn't make another port's pages trusted.
+        const hosts = [new URL(`http://${name}:${taken}`).host, ...allowHost];
+        return createHandler(runtime, { token, folders, hosts, maxBodyBytes: maxBody, logger });
+      };
+      const listener = await listen(handlerFor, host, port);
       if (worker) await runtime.startWorker();
       print(`http://${name}:${listener.port}/${given ? "" : `?token=${token}`}`);
       tell(given ? "Sign in with SKILLWRIGHT_TOKEN." : "Open the link to sign in. Its token is also the API's.");

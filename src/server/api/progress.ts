@@ -24,6 +24,8 @@ export function progressStreams(
   return async (c, runId) => {
     let report = await runtime.getRun(runId);
     if (open >= MOST_STREAMS) throw new SkillError("server_busy", `${MOST_STREAMS} streams are open. Try again later.`);
+    // Nobody would read this stream, or ever close it.
+    if (c.req.method === "HEAD") return c.body(null, 200);
     const lastId = c.req.header("last-event-id") ?? "";
     // The only reply that stops an EventSource from reconnecting.
     if (lastId === "end") return c.body(null, 204);

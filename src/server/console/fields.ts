@@ -1,4 +1,5 @@
 import { readTyped, typesOf } from "../../cli/values.js";
+import { toJson } from "../../core/json.js";
 import type { JsonSchema } from "../../core/schema.js";
 
 /** How one part of a schema is asked for. Drawing a form and reading it both go by this. */
@@ -66,5 +67,22 @@ function readGiven(field: Field, form: URLSearchParams): unknown {
       return text.split("\n").flatMap((line) => (line.trim() === "" ? [] : [readTyped(line.trim(), field.item)]));
     case "typed":
       return readTyped(text, field.schema);
+  }
+}
+
+/** What a form would post to give `value`, for filling it in beforehand. */
+export function toTyped(field: Field, value: unknown): [string, string][] {
+  if (value === undefined || value === null) return [];
+  switch (field.kind) {
+    case "group":
+      return field.fields.flatMap((part) => toTyped(part, (value as Record<string, unknown>)[part.key]));
+    case "choice":
+      return [[field.name, toJson(value)]];
+    case "choices":
+      return [value].flat().map((each) => [field.name, toJson(each)]);
+    case "lines":
+      return [[field.name, [value].flat().join("\n")]];
+    case "typed":
+      return [[field.name, typeof value === "string" ? value : toJson(value, 2)]];
   }
 }

@@ -2,7 +2,7 @@ import { html } from "hono/html";
 import { typesOf } from "../../cli/values.js";
 import { toJson } from "../../core/json.js";
 import type { JsonSchema } from "../../core/schema.js";
-import { type Field, fieldOf } from "./fields.js";
+import { type Field, fieldOf, toTyped } from "./fields.js";
 import { capitalised, folded, type Html, inWords, notice } from "./parts.js";
 
 const MOST_RADIOS = 5;
@@ -24,14 +24,16 @@ interface FormOptions {
   /** For a schema that is a single value. */
   label: string;
   submit: string;
+  /** The value that the form starts with. */
+  initial?: unknown;
   hidden?: Record<string, string>;
   refused?: Refused;
 }
 
-export function schemaForm({ id, action, schema, label, submit, hidden = {}, refused }: FormOptions): Html {
+export function schemaForm({ id, action, schema, label, submit, initial, hidden = {}, refused }: FormOptions): Html {
   const own = refused?.id === id ? refused : undefined;
   const field = fieldOf(schema);
-  const draw = drawer(id, own?.typed ?? new URLSearchParams());
+  const draw = drawer(id, own?.typed ?? new URLSearchParams(toTyped(field, initial)));
   const controls =
     schema.type === "boolean"
       ? html`<div class="actions"><button class="primary" name="${field.name}" value="true">Yes</button>
@@ -55,7 +57,10 @@ function drawer(
 
   const group = (fields: Field[], needed: boolean): Html => {
     const all = (some: Field[]): Html[] => some.map((each) => field(each, inWords(each.key), needed && each.required));
-    const optional = fields.filter((each) => !each.required);
+    // Most people never need the fields that take JSON.
+    const optional = fields
+      .filter((each) => !each.required)
+      .sort((a, b) => Number(takesJson(a)) - Number(takesJson(b)));
     if (optional.length <= MOST_UNFOLDED) return html`${all(fields)}`;
     const rest = html`<div class="fields two">${all(optional)}</div>`;
     return html`${all(fields.filter((each) => each.required))}
@@ -85,7 +90,7 @@ function drawer(
     const text = typed.get(name) ?? "";
     const preset =
       schema.default === undefined || typeof schema.default === "object" ? "" : optionInWords(schema.default);
-    const common = html`id="${id}" name="${name}" aria-describedby="${id}-hint" ${required && each.kind !== "lines" && "required"}`;
+    const common = html`id="${id}" name="${name}" aria-describedby="${id}-hint" ${required && !mayBeEmpty(each) && "required"}`;
     const type = /^(number|integer)$/.test(String(schema.type)) ? "number" : INPUT_TYPES[schema.format ?? ""];
     const control =
       each.kind === "choice"
@@ -101,9 +106,15 @@ function drawer(
   return { group, field };
 }
 
-function formatHint({ kind, schema }: Field): string | undefined {
-  if (kind === "lines") return "One on each line";
-  if (schema.format === "date-time") return "Such as 2027-01-04T09:00:00Z";
-  const isNested = typesOf(schema).every((type) => type === "object" || type === "array");
-  return kind === "typed" && isNested ? "As JSON" : undefined;
+/** An empty box then stands for an empty list or text. */
+const mayBeEmpty = ({ kind, schema }: Field): boolean =>
+  schema.type === "array" ? !schema.minItems : kind === "typed" && schema.type === "string" && !schema.minLength;
+
+const takesJson = ({ kind, schema }: Field): boolean =>
+  kind === "typed" && typesOf(schema).every((type) => type === "object" || type === "array");
+
+function formatHint(field: Field): string | undefined {
+  if (field.kind === "lines") return "One on each line";
+  if (field.schema.format === "date-time") return "Such as 2027-01-04T09:00:00Z";
+  return takesJson(field) ? "As JSON" : undefined;
 }

@@ -111,6 +111,7 @@ export function showValue(stored: unknown): Content {
     if (budget-- <= 0 || depth > 6) return html`<span class="muted">…</span>`;
     if (typeof value === "boolean") return value ? "Yes" : "No";
     if (typeof value === "number") return String(value);
+    if (value === "") return html`<span class="muted">Empty</span>`;
     if (typeof value === "string")
       return html`<span class="text">${value.slice(0, MOST_CHARACTERS)}</span>${more(value.length - MOST_CHARACTERS, "character")}`;
     if (!value || Object.keys(value).length === 0) return html`<span class="muted">None</span>`;

@@ -12,7 +12,9 @@ export function structured(value: object, isError = false): CallToolResult {
 /** A client's model may reach the runs that MCP started, and not, say, a scheduled report that waits for approval. */
 export async function ownRun({ runtime }: Gateway, runId: string): Promise<RunReport> {
   const report = await runtime.getRun(runId);
-  if (report.trigger.kind === "mcp") return report;
+  let root = report;
+  while (root.parentId) root = await runtime.getRun(root.parentId);
+  if (root.trigger.kind === "mcp") return report;
   throw new SkillError("unknown_run", `Run ${runId} was not started through MCP.`);
 }
 

@@ -13,6 +13,7 @@ import { toToolResult } from "./calls.js";
 import { elicit, takeElicited } from "./elicit.js";
 import { type OfferedTool, runTools, searchTools, skillTool } from "./tools.js";
 
+const MOST_FORMS = 100;
 const TOOL_NAME = /^[\w-]{1,64}$/;
 
 export interface McpOptions {
@@ -27,7 +28,10 @@ export async function mcpServerFactory(runtime: AnyRuntime, options: McpOptions)
   const tools = await offeredTools(gateway, options);
 
   return () => {
-    const mcp = new McpServer({ name: "skillwright", version: packageVersion() });
+    const mcp = new McpServer(
+      { name: "skillwright", version: packageVersion() },
+      { inputRequired: { maxRounds: MOST_FORMS } },
+    );
     // The runtime checks a skill's input itself, so the tools don't go through registerTool's second validator.
     const { server } = mcp;
     server.registerCapabilities({ tools: {} });

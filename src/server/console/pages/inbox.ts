@@ -1,23 +1,18 @@
 import { html } from "hono/html";
 import type { Question } from "../../../core/result.js";
+import type { RunReport } from "../../../engine/report.js";
 import type { Gateway } from "../../callers.js";
+import { isHtmlFile } from "../../files.js";
 import { type Refused, schemaForm } from "../forms.js";
 import type { Page } from "../layout.js";
-import { empty, type Html, heading, inWords, pager, pathTo, time, withQuery } from "../parts.js";
+import { empty, folded, type Html, heading, inWords, pager, pathTo, showValue, time, withQuery } from "../parts.js";
 
 const PAGE_SIZE = 20;
 
 export async function inboxPage({ runtime }: Gateway, before: string | undefined): Promise<Page> {
   const found = await runtime.listRuns({ status: "need_human_input", before, limit: PAGE_SIZE + 1 });
   const runs = found.slice(0, PAGE_SIZE);
-  const cards = runs.map(
-    ({ id, skill, tenant, createdAt, question }) =>
-      question &&
-      html`<section class="card question">
-        <header><h2>${inWords(skill)}</h2>
-          <p class="muted">${tenant && `${tenant} · `}${time(createdAt)} · <a href="${pathTo("runs", id)}">See the run</a></p></header>
-        ${questionForm(id, question)}</section>`,
-  );
+  const cards = await Promise.all(runs.map(async ({ id }) => questionCard(await runtime.getRun(id))));
   const older = found.length > PAGE_SIZE ? withQuery("./", { before: runs.at(-1)?.id }) : undefined;
   const nothing = empty(
     "Nothing needs you",
@@ -28,6 +23,19 @@ export async function inboxPage({ runtime }: Gateway, before: string | undefined
     section: "Inbox",
     body: html`${heading("Inbox", "Runs that wait for a person.")}${runs.length > 0 ? cards : nothing}${pager(before && "./", older)}`,
   };
+}
+
+function questionCard({ runId, skill, tenant, createdAt, question, input, files }: RunReport): Html | undefined {
+  const page = files.find(({ name }) => isHtmlFile(name));
+  return (
+    question &&
+    html`<section class="card question">
+      <header><h2>${inWords(skill)}</h2>
+        <p class="muted">${tenant && `${tenant} · `}${time(createdAt)} · <a href="${pathTo("runs", runId)}">See the run</a></p></header>
+      ${questionForm(runId, question)}
+      <div class="aside">${page && html`<p><a href="${pathTo("runs", runId, "files", page.name)}" target="_blank">Read ${page.name}</a></p>`}
+        ${folded(`input-${runId}`, "What the run was given", showValue(input))}</div></section>`
+  );
 }
 
 export function questionForm(runId: string, { id, text, schema, deadline }: Question, refused?: Refused): Html {

@@ -2,6 +2,7 @@ import { html } from "hono/html";
 import { formatDuration } from "../../../cli/output.js";
 import type { RunReport } from "../../../engine/report.js";
 import type { Gateway } from "../../callers.js";
+import { isHtmlFile } from "../../files.js";
 import type { Refused } from "../forms.js";
 import type { Page } from "../layout.js";
 import {
@@ -10,6 +11,7 @@ import {
   card,
   count,
   facts,
+  folded,
   type Html,
   heading,
   inWords,
@@ -46,6 +48,7 @@ export async function runPage({ runtime }: Gateway, runId: string, refused?: Ref
   const { skill, status, error, held, risks, figures, parentId } = run;
   const corrections = figures.decisions > 0 ? await runtime.listCorrections({ skill, tenant: run.tenant }) : [];
   const artifacts = Object.entries(run.artifacts).filter(([, value]) => !isHtmlDocument(value));
+  const [frames, result] = [documents(run), showValue(Object.fromEntries(artifacts))];
   const actions = html`
     ${status === "failed" && !parentId && button(pathTo("runs", runId, "retry"), "Retry")}
     ${!run.finishedAt && button(pathTo("runs", runId, "cancel"), "Cancel run", "Cancel this run? It cannot be continued.")}`;
@@ -72,8 +75,8 @@ export async function runPage({ runtime }: Gateway, runId: string, refused?: Ref
       ${held && notice("wait", held)}${questions}
       <div class="columns"><div>
         ${risks.length > 0 && card("Risks", riskList(risks))}
-        ${documents(run)}
-        ${artifacts.length > 0 && card("Result", showValue(Object.fromEntries(artifacts)))}
+        ${frames}
+        ${artifacts.length > 0 && card("Result", frames.length > 0 ? folded("result", "Show the data", result) : result)}
         ${card("Input", showValue(run.input))}
       </div><div>
         ${card(
@@ -93,7 +96,7 @@ export async function runPage({ runtime }: Gateway, runId: string, refused?: Ref
 
 function documents({ runId, files, artifacts }: RunReport): Html[] {
   const found = [
-    ...files.filter(({ name }) => /\.html?$/i.test(name)).map(({ name }) => ["files", name]),
+    ...files.filter(({ name }) => isHtmlFile(name)).map(({ name }) => ["files", name]),
     ...Object.keys(artifacts).flatMap((name) => (isHtmlDocument(artifacts[name]) ? [["artifacts", name]] : [])),
   ];
   return found.map(([kind = "", name = ""], index) => {

@@ -23,7 +23,7 @@ import { runTable } from "./runs.js";
 
 const MOST_LESSONS = 50;
 
-export async function skillPage({ runtime }: Gateway, name: string, refused?: Refused): Promise<Page> {
+export async function skillPage({ runtime, folders }: Gateway, name: string, refused?: Refused): Promise<Page> {
   const skill = await runtime.describeSkill(name);
   const [runs, lessons, [rollout]] = await Promise.all([
     runtime.listRuns({ skill: name, limit: 5 }),
@@ -43,17 +43,21 @@ export async function skillPage({ runtime }: Gateway, name: string, refused?: Re
   });
   const recent = html`<section class="card flush"><header><h2>Recent runs</h2>
     <a href="${withQuery("runs", { skill: name })}">All runs</a></header>${runTable(runs)}</section>`;
+  const reach =
+    folders.length > 0
+      ? `A run can use the files in ${folders.join(", ")}.`
+      : "A run can use no folder on the server, until whoever runs it allows one.";
   const health = pathTo("skills", name, "health");
   return {
     title: inWords(name),
     section: "Skills",
     body: html`${heading(inWords(name), skill.description)}
       <div class="columns"><div>
-        ${card("Run it", form)}${runs.length > 0 && recent}
+        ${card("Run it", html`${form}<p class="muted aside">${reach}</p>`)}${runs.length > 0 && recent}
         ${card("Health", html`<div data-include="${health}"><a href="${health}">Show the last two weeks</a></div>`)}
       </div><div>
         ${card("Procedure", procedure(skill))}${card("Lessons", lessonList(name, lessons))}
-        ${card("Rollout", rollout ? rolloutState(rollout) : html`<p class="muted">Version ${skill.version} gets every run.</p>`)}
+        ${card("Rollout", rollout && skill.versions.length > 1 ? rolloutState(rollout) : html`<p class="muted">Version ${skill.version} gets every run.</p>`)}
       </div></div>`,
   };
 }

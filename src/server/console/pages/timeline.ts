@@ -97,6 +97,7 @@ function correctionForm(runId: string, { seq, name }: StepReport, record: Decisi
     schema: correctionSchema(record),
     label: "",
     submit: "Save correction",
+    initial: { answer: record.answer },
     hidden: { step: name },
     refused,
   });
