@@ -1,7 +1,9 @@
+import { once } from "node:events";
 import { copyFileSync, existsSync, symlinkSync } from "node:fs";
+import { createServer } from "node:http";
 import { join } from "node:path";
 import { createHandler } from "skillwright/server";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { ROOT, tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
 import { SITE, served, TOKEN } from "./support.js";
@@ -115,6 +117,18 @@ describe("the weekly report, for a remote caller", () => {
     expect(await run({ source, outDir: join(outside, "out") })).toMatchObject(refusal);
     expect(await run({ source, templates: { html: join(outside, "tasks.csv") } })).toMatchObject(refusal);
     expect(existsSync(join(outside, "out"))).toBe(false);
+  });
+
+  test("calls no address that the caller gives", async () => {
+    let requests = 0;
+    const server = createServer((_, response) => response.end(String(++requests)));
+    onTestFinished(() => void server.close());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    const url = `http://127.0.0.1:${server.address().port}/`;
+    const { run } = setUp(true);
+    for (const input of [{ source: url }, { source: `live:${url}` }, { source: "sample", channels: [url] }])
+      expect((await run(input)).status).not.toBe("success");
+    expect(requests).toBe(0);
   });
 
   test("has no folder by default", async () => {
