@@ -1,4 +1,5 @@
 import { entryNamed } from "../catalog/listed.js";
+import { isThePackage } from "../catalog/project.js";
 import type { CatalogEntry } from "../core/catalog.js";
 import { listChoices, messageOf } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
@@ -19,25 +20,26 @@ const GENERAL = new Set(
   termsOf(`a an the this that it its is are be to of for and or in on with from by as any all some when whenever if you
     use used user users ask asks want wants need needs needed skill tool help helps helper helpful handle handles do does
     process processes manage manages work works thing things stuff task tasks data various general purpose different many
-    misc miscellaneous utility utilities etc other related something anything everything useful can should request
-    处理 各种 相关 任务 工具 技能 帮助 用户 使用 数据 通用 需要`),
+    misc miscellaneous utility utilities etc other related something anything everything useful can should request`),
 );
+const GENERAL_CHINESE = /处理|各种|相关|任务|工具|技能|帮助|用户|使用|数据|通用|需要/g;
 
 type Finding = Omit<LintFinding, "skill">;
 
 export async function lint(env: Environment, { skills, acceptOutputs }: LintOptions = {}): Promise<LintFinding[]> {
   const entries = await env.catalog.entries();
-  const own = entries.filter(({ bundled }) => !bundled);
+  const inThePackage = env.projectDir !== undefined && isThePackage(env.projectDir);
+  const isOwn = ({ bundled }: CatalogEntry): boolean => !bundled || inThePackage;
   const outputs = env.projectDir === undefined ? undefined : new OutputRecord(env.projectDir);
   const findings: LintFinding[] = [];
-  for (const entry of skills?.map((name) => entryNamed(entries, name)) ?? own) {
+  for (const entry of skills?.map((name) => entryNamed(entries, name)) ?? entries.filter(isOwn)) {
     const found = lintEntry(entry);
     const versions = entry.kind === "class" ? await env.catalog.versions(entry.name) : [];
     for (const version of versions) {
       try {
         const skill = await requireSkill(env.catalog, entry.name, version);
         if (version === versions.at(-1)) found.push(...lintThickness(skill));
-        if (!entry.bundled && outputs?.differs(skill, acceptOutputs)) found.push(outputChanged(version));
+        if (isOwn(entry) && outputs?.differs(skill, acceptOutputs)) found.push(outputChanged(version));
       } catch (error) {
         found.push({ rule: "unloadable", level: "error", version, message: messageOf(error) });
       }
@@ -55,10 +57,17 @@ const outputChanged = (version: string): Finding => ({
   message: `The output schema of version ${version} has changed, and callers rely on it. Give the skill a new version or, if nobody uses this one yet, run \`skillwright lint --accept-outputs\`.`,
 });
 
+/** Two characters of a script without spaces count as one word. */
+function specificWordsIn(description: string): number {
+  const terms = [...new Set(termsOf(description.replace(GENERAL_CHINESE, " ")))].filter((term) => !GENERAL.has(term));
+  const unspaced = terms.filter((term) => /[\p{sc=Han}\u3040-\u30ff]/u.test(term));
+  return terms.length - unspaced.length + unspaced.filter((term) => [...term].length === 1).length / 2;
+}
+
 function lintEntry(entry: CatalogEntry): Finding[] {
   const findings: Finding[] = [];
   const error = (rule: Finding["rule"], message: string): void => void findings.push({ rule, level: "error", message });
-  if (new Set(termsOf(entry.description).filter((term) => !GENERAL.has(term))).size < FEWEST_SPECIFIC_WORDS)
+  if (specificWordsIn(entry.description) < FEWEST_SPECIFIC_WORDS)
     error(
       "vague_description",
       "Its description could fit many skills. Say when to use it, on what, and what comes out.",

@@ -12,7 +12,6 @@ import { openStore } from "../../dist/src/store/open.js";
 import { startPostgres } from "../support/postgres.js";
 
 const CLI = fileURLToPath(new URL("../../dist/src/cli/main.js", import.meta.url));
-const ROUNDS = 7;
 const { values: flags } = parseArgs({
   options: {
     runs: { type: "string", default: "1000000" },
@@ -83,9 +82,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.le
 
 let keys = 0;
 const context = () => ({ input: { text: "x" }, key: `new-${keys++}` });
-const inTurn = (method, name) => async (runtime) => {
-  for (let count = 0; count < 200; count++) await runtime[method](name, context());
-};
+const alone = (method, name) => (runtime) => runtime[method](name, context());
 const together = (name) => (runtime) =>
   Promise.all(
     Array.from({ length: 100 }, async () => {
@@ -102,14 +99,15 @@ for (const runtime of Object.values(runtimes)) {
 
 const rows = [];
 for (const [what, count, work] of [
-  ["run, one at a time", 200, inTurn("runSkill", "skill_0")],
+  ["run, one at a time", 1, alone("runSkill", "skill_0")],
   ["run, 100 at a time", 2000, together("skill_0")],
   ["the same with a lesson", 2000, together("skill_1")],
   ["the same with a 10% canary", 2000, together("skill_2")],
-  ["start, one at a time", 200, inTurn("startSkill", "skill_0")],
+  ["start, one at a time", 1, alone("startSkill", "skill_0")],
 ]) {
+  // The stores take turns, so that a busy disk slows both alike.
   const times = { empty: [], full: [] };
-  for (let round = 0; round < ROUNDS; round++) {
+  for (let round = 0; round < (count === 1 ? 2000 : 25); round++) {
     for (const name of round % 2 ? ["empty", "full"] : ["full", "empty"])
       times[name].push((await timed(() => work(runtimes[name]))) / count);
   }
