@@ -36,8 +36,8 @@ export default class ClarifyRequirements extends Skill {
   /** An issue that lists its own criteria is complete, and is taken at its word. */
   draft(step: At<"draft">) {
     const { input, findings: answers } = step;
-    const criteria = statedCriteria(input.request);
-    if (criteria.length > 0) return { goal: input.request, criteria, questions: [] };
+    const { criteria, rest } = statedCriteria(input.request);
+    if (criteria.length > 0) return { goal: rest || "Meet the criteria.", criteria, questions: [] };
     const tools = fileTools(openProject(step).files.path, { readOnly: true });
     return agent({ task: TASK, evidence: { request: input.request, answers }, tools, answer: draftSchema });
   }
@@ -55,7 +55,7 @@ export default class ClarifyRequirements extends Skill {
 
     const criteria = numbered(draft.criteria);
     const page = [
-      `# Requirements\n\n${draft.goal}\n\n## Numbered acceptance criteria\n`,
+      `# Requirements\n\n${draft.goal}\n\n## Acceptance criteria\n`,
       ...criteria.map(({ id, text }) => `- **${id}** ${inline(text)}`),
       ...(answers.length > 0 ? ["\n## Questions and answers\n", ...answers.map((each) => `- ${inline(each)}`)] : []),
     ];

@@ -86,7 +86,7 @@ export async function runControl(
   const withoutTheWork = (path: string): ConfinedFolder => {
     const copy = freshCopy(project.files, path);
     for (const file of [...new Set([...copy.list(), ...originals])].filter(isProgram)) {
-      copy.write(file, originals.has(file) ? project.original.read(file) : "");
+      copy.write(file, originals.has(file) ? project.original.read(file) : hollowed(file, copy));
     }
     return copy;
   };
@@ -95,6 +95,16 @@ export async function runControl(
   const where = originals.size > 0 ? "on the original code" : "with the program's files emptied";
   const problem = exitCode === 0 ? `The tests also pass ${where}, so they don't check the work.` : undefined;
   return { name: "control", command: `the tests, ${where}`, exitCode, problem, output: "" };
+}
+
+/** An empty file whose names can still be imported, so that a test must use them to fail. */
+function hollowed(file: string, folder: ConfinedFolder): string {
+  if (file.endsWith(".py")) return 'def __getattr__(name):\n    if name.startswith("__"): raise AttributeError(name)\n';
+  if (!/\.m?[jt]s$/.test(file)) return "";
+  const source = folder.read(file).toString();
+  const declared = source.matchAll(/^export (?:async )?(?:function\*?|class|const|let) ([\w$]+)/gm);
+  const names = [...new Set([...declared].map(([, name]) => `export let ${name};`))];
+  return [...names, /^export default /m.test(source) ? "export default null;" : ""].join("\n");
 }
 
 const smokeCommand = ({ smoke }: Smoke): Command[] => [{ shown: smoke, script: smoke }];

@@ -1,7 +1,13 @@
 # Gives the portable sandbox's Python the command line and the imports of a real one.
-import os, runpy, sys
+import errno, os, runpy, sys
 
-def refuse_network(event, _):
+MAX_FILE_BYTES = 8 * 2**20
+
+def explain_limits(event, args):
+    # A larger file would seem absent, and appending to it would replace it.
+    if event == "open" and not isinstance(args[0], int) and not args[2] & os.O_TRUNC:
+        if os.access(args[0], os.F_OK) and os.stat(args[0]).st_size > MAX_FILE_BYTES:
+            raise OSError(errno.EFBIG, "This sandbox's Python opens files of up to 8 MB; use split, grep or awk", args[0])
     # There is none in any case, but the error that comes by itself doesn't say so.
     if event in ("socket.connect", "socket.getaddrinfo"):
         raise OSError("The sandbox has no network.")
@@ -10,7 +16,7 @@ def launch(args):
     # The sandbox's files are under /host, which imports and low-level calls don't know.
     for folder in ("/workspace", "/mnt", "/scratch"):
         os.symlink("/host" + folder, folder)
-    sys.addaudithook(refuse_network)
+    sys.addaudithook(explain_limits)
     sys.dont_write_bytecode = True
     while args and args[0] in ("-u", "-B", "-I", "-E", "-s"):
         args.pop(0)

@@ -61,7 +61,7 @@ const INTERPRETERS: Record<string, string> = {
 const TOOLS: Record<SandboxKind, string> = {
   native: "It has the programs installed on this Linux system, and node.",
   portable:
-    "It has the common Unix text tools, python3 (3.13, standard library only, no subprocess or sqlite3) and a small node " +
+    "It has the common Unix text tools, python3 (3.13, standard library only, no subprocess or sqlite3, files up to 8 MB) and a small node " +
     "(fs, path, assert and local imports; no node:test or npm). Prefer Python.",
 };
 

@@ -70,7 +70,12 @@ describe("verify_project", () => {
       {},
       /exit code 5|No test ran/,
     ],
-    ["a test of nothing", { "test_a.py": testing("  def test_a(self): import leap") }, {}, /also pass with/],
+    [
+      "a test of nothing",
+      { "test_a.py": testing("  def test_a(self): from leap import is_leap") },
+      {},
+      /also pass with/,
+    ],
     ["a program that exits early", { "test_a.py": TESTS, "leap.py": "raise SystemExit(0)" }, {}, /No test ran/],
     ["a test command that does nothing", {}, { test: "echo 5 passed" }, /also pass with/],
     ["a smoke run that does nothing", {}, { smoke: "echo True", smokeOutput: "True" }, /empty folder/],
@@ -115,6 +120,7 @@ describe("each skill alone", () => {
   ])("clarify_requirements takes an issue's own criteria: %j", async (request) => {
     const { artifacts } = await (await engineering()).run("clarify_requirements", { request });
     expect(artifacts.criteria.map(({ text }) => text)).toEqual(["one more", "two"]);
+    expect(artifacts.goal).toMatch(/^(Thanks|## Notes|备注：)\n- not this$/);
   });
 
   test("plan_implementation sends back a plan with a gap, a cycle or an idle smoke run", async () => {

@@ -88,9 +88,7 @@ test("an existing Node project keeps its test script and packages, and a review 
   const tests = `import assert from "node:assert"; import test from "node:test"; import { isLeap } from "./leap.js";
     test("1900", () => assert(!isLeap(1900)));`;
   const version = (rest) => `import c from "century"; export const isLeap = (y) => y % 4 === 0 && (y % c > 0${rest});`;
-  const unmet = {
-    answer: { verdicts: [], problems: [{ file: "leap.js", problem: "2000 is one (AC2).", blocking: true }] },
-  };
+  const problem = { file: "leap.js", problem: "2000 is one (AC2).", blocking: true };
   let reviews = 0;
   const { api, run } = await engineering({
     plan: () => [
@@ -108,9 +106,7 @@ test("an existing Node project keeps its test script and packages, and a review 
       { tool: "shell", input: { command: "npm test" } },
       DONE,
     ],
-    review: (evidence) => [
-      { answer: { ...approving(evidence).answer, problems: reviews++ ? [] : unmet.answer.problems } },
-    ],
+    review: (evidence) => [{ answer: { ...approving(evidence).answer, problems: reviews++ ? [] : [problem] } }],
   });
   const result = await run("engineering_workflow", { request: ISSUE, project, out: project });
   expect(result).toMatchObject({ status: "success", risks: [] });
@@ -118,6 +114,20 @@ test("an existing Node project keeps its test script and packages, and a review 
   const fix = api.requests.findLast((request) => roleOf(request) === "implement");
   expect(evidenceOf(fix).criteria).toEqual([{ id: "AC2", text: "1900 is not" }]);
   expect(fix.last).toMatch(/^Exit code 0[\s\S]*pass 1/);
+});
+
+test("node --test must count a passing test that uses the program", async () => {
+  useNative();
+  const { run } = await engineering();
+  const verify = async (test) => {
+    const project = tempDir();
+    const imports = 'import assert from "node:assert"; import test from "node:test"; import { one } from "./one.mjs";';
+    writeFiles(project, { "one.mjs": "export const one = 1;", "one.test.mjs": imports + test });
+    return (await run("verify_project", { project })).artifacts.findings.join();
+  };
+  expect(await verify('test("one", () => assert.equal(one, 1));')).toBe("");
+  expect(await verify('test("one", () => assert(true));')).toContain("also pass with");
+  expect(await verify('test.skip("one", () => assert.equal(one, 1));')).toContain("No test ran");
 });
 
 /** Each task has a criterion, a module and a test of its own. Every agent reads the files that it is pointed to. */
