@@ -24,10 +24,18 @@ const reportSchema = z.object({
 export default class ImplementTask extends Skill {
   readonly name = "implement_task";
   readonly description =
-    "Use when one small, well-defined coding task must be written, with its unit tests, in a sandboxed copy of a project.";
+    "Use when one small, well-defined coding task, alone or from a plan, must be written, with its unit tests, in a sandboxed copy of a project.";
   readonly notFor = ["building something end to end", "vague requests", "reviewing code"];
   readonly category = "engineering";
-  readonly triggers = ["implement this task", "write the function", "code this", "实现这个任务", "编写函数", "写代码"];
+  readonly triggers = [
+    "implement this task",
+    "write the function",
+    "code this",
+    "task from the plan",
+    "实现这个任务",
+    "编写函数",
+    "写代码",
+  ];
   readonly examples = ["Implement the task: add a slugify function to utils.py", "实现这个任务：给解析器加上注释支持"];
   readonly input = z.strictObject({
     task: text.describe("what to do"),

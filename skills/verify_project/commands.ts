@@ -7,6 +7,10 @@ const TEST_SUPPORT = /(^|[/._-])(tests?|specs?|__tests__|conftest|fixtures|testd
 const SETTINGS =
   /(^|\/)(\.[^/]*|package(-lock)?\.json|tsconfig[^/]*|Makefile|go\.(mod|sum)|pom\.xml|[^/]*\.(toml|cfg|ini|lock|config\.\w+))$/;
 
+const NODE_TESTS = 'node --test --test-reporter=tap "$@"';
+// The portable node exits with 0 after an unhandled rejection, so a failing test could pass there.
+const NO_NODE_TESTS = 'echo "JavaScript tests need the native sandbox." >&2; exit 1';
+
 export interface Command {
   /** For people. */
   shown: string;
@@ -44,9 +48,7 @@ export function testCommands(project: Project, { kind }: Sandbox, test?: string)
   const python = named(PYTHON_TEST).map((file) => file.slice(2, -3).replaceAll("/", "."));
   return [
     ...over(python, "python3 -m unittest", 'python3 -m unittest -- "$@"', true),
-    ...(kind === "native"
-      ? over(named(NODE_TEST), "node --test", 'node --test --test-reporter=tap "$@"', true)
-      : over(named(NODE_TEST), "node, on each test file", 'for file in "$@"; do node "$file" || exit; done')),
+    ...over(named(NODE_TEST), "node --test", kind === "native" ? NODE_TESTS : NO_NODE_TESTS, true),
   ];
 }
 
@@ -54,8 +56,8 @@ export function testCommands(project: Project, { kind }: Sandbox, test?: string)
 export function howTestsRun(project: Project, { kind }: Sandbox, test?: string): string {
   const own = ownCommand(project, test);
   if (own) return `Tests are run with: ${own}`;
-  const runner = kind === "native" ? "node --test" : "node, as plain scripts that use assert";
-  return `Files named test_*.py are run with unittest, and *.test.js with ${runner}, from the project's top folder.`;
+  const node = kind === "native" ? "*.test.js is run with node --test." : "JavaScript can't be tested here.";
+  return `Files named test_*.py are run with unittest, from the project's top folder. ${node}`;
 }
 
 function ownCommand({ original }: Project, test?: string): string | undefined {

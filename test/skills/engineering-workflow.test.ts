@@ -79,6 +79,7 @@ describe("verify_project", () => {
     ["a program that exits early", { "test_a.py": TESTS, "leap.py": "raise SystemExit(0)" }, {}, /No test ran/],
     ["a test command that does nothing", {}, { test: "echo 5 passed" }, /also pass with/],
     ["a smoke run that does nothing", {}, { smoke: "echo True", smokeOutput: "True" }, /empty folder/],
+    ["JavaScript tests in the portable sandbox", { "a.test.js": "" }, {}, /need the native sandbox/],
     ["a syntax error", { "other.py": "def (" }, {}, /^static[\s\S]*SyntaxError/],
   ])("fails %s", async (_, files, input, finding) => {
     const { run } = await engineering();
