@@ -1,3 +1,11 @@
+export { default as ClarifyRequirements } from "./clarify_requirements/skill.js";
 export { default as DataCleaner } from "./data_cleaner/skill.js";
+export { default as DeliverProject } from "./deliver_project/skill.js";
+export { default as EngineeringWorkflow } from "./engineering_workflow/skill.js";
 export { default as FetchTaskRecords } from "./fetch_task_records/skill.js";
+export { default as ImplementTask } from "./implement_task/skill.js";
+export { default as PlanImplementation } from "./plan_implementation/skill.js";
+export { default as ReviewChanges } from "./review_changes/skill.js";
+export { default as VerifyProject } from "./verify_project/skill.js";
 export { default as WeeklyReportGenerator } from "./weekly_report_generator/skill.js";
+export { default as WorkOrderDispatcher } from "./work_order_dispatcher/skill.js";

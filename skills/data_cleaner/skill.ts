@@ -15,7 +15,16 @@ export default class DataCleaner extends Skill {
     "Use when a CSV or Excel table needs cleaning: it profiles the data, drops duplicate rows, fills missing numbers and categories, and writes a new file with a before-and-after summary.";
   readonly notFor = ["charts or statistical analysis", "merging several files", "deleting files or freeing disk space"];
   readonly category = "data";
-  readonly triggers = ["clean data", "remove duplicates", "missing values", "数据清洗", "去重", "缺失值"];
+  readonly triggers = [
+    "clean data",
+    "remove duplicates",
+    "duplicate records",
+    "impute",
+    "missing values",
+    "数据清洗",
+    "去重",
+    "缺失值",
+  ];
   readonly examples = [
     "Dedupe this spreadsheet and fill in the blanks",
     "My CSV has repeated rows and empty cells, tidy it up",

@@ -21,6 +21,7 @@ export function typesOf(schema: JsonSchema): string[] {
 
 /** Reads what a person typed as the value that `schema` wants. What doesn't fit is left for validation to name. */
 export function readTyped(text: string, schema: JsonSchema): unknown {
+  if (schema.type === "string") return text;
   const types = typesOf(schema);
   const word = text.trim().toLowerCase();
   if (types.includes("boolean") && Object.hasOwn(YES_OR_NO, word)) return YES_OR_NO[word];

@@ -88,8 +88,10 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
   if (question && !halted)
     return { kind: "pause", pause: { kind: "children", questions: [question, ...moreQuestions] } };
 
-  for (const { result, rows } of started) {
-    for (const risk of result.risks) attempt.addRisk(risk);
+  // A thousand children with the same risk raise it once.
+  const risks = new Map(started.flatMap(({ result }) => result.risks.map((risk) => [JSON.stringify(risk), risk])));
+  for (const risk of risks.values()) attempt.addRisk(risk);
+  for (const { rows } of started) {
     if (rows.some((row) => row.detail.workspace)) detail.workspace = true;
     const notes = notesOf(rows);
     if (notes.length > 0) detail.notes = [...(detail.notes ?? []), ...notes];
