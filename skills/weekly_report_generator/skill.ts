@@ -100,14 +100,11 @@ export default class WeeklyReportGenerator extends Skill {
     return writeReport(report, resolvePath(input.outDir ?? (run.confined ? workspace() : "reports")));
   }
 
-  request_approval({ input, verify_output: report, save_report: files }: At<"request_approval">) {
+  request_approval({ input, run, verify_output: report, save_report: files }: At<"request_approval">) {
     if (!input.approval) return null;
-    const question = WORDS[input.language].approval(
-      subjectOf(report),
-      report.view.headline,
-      files.htmlFile,
-      input.channels,
-    );
+    // A remote reader can't open this machine's files, and gets the attached report instead.
+    const file = run.confined ? null : files.htmlFile;
+    const question = WORDS[input.language].approval(subjectOf(report), report.view.headline, file, input.channels);
     return ask({ question, answer: z.boolean() });
   }
 

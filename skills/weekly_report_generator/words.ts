@@ -85,8 +85,8 @@ const en = {
   byModel:
     "The figures are computed from the records. A model wrote the summary, grades and notes, which were checked for numbers and tickets that the data lacks.",
   byRules: "The figures and grades come from fixed rules. No model wrote any of this report.",
-  approval: (title: string, headline: string, file: string, channels: string[]) =>
-    `${channels.length > 0 ? `Send "${title}" to ${channels.join(", ")}` : `Approve "${title}"`}? ${headline} Read it at ${file}`,
+  approval: (title: string, headline: string, file: string | null, channels: string[]) =>
+    `${channels.length > 0 ? `Send "${title}" to ${channels.join(", ")}` : `Approve "${title}"`}? ${headline}${file ? ` Read it at ${file}` : ""}`,
 };
 
 export type Words = typeof en;
@@ -174,7 +174,7 @@ const zh: Words = {
   byModel: "数字由程序根据记录算出。摘要、分级和说明由模型撰写，其中的数字和任务编号已与数据核对。",
   byRules: "数字和分级均由固定规则得出，本报告没有模型撰写的内容。",
   approval: (title, headline, file, channels) =>
-    `${channels.length > 0 ? `是否将“${title}”发送到 ${channels.join("、")}` : `是否批准“${title}”`}？${headline}全文见 ${file}`,
+    `${channels.length > 0 ? `是否将“${title}”发送到 ${channels.join("、")}` : `是否批准“${title}”`}？${headline}${file ? `全文见 ${file}` : ""}`,
 };
 
 export const WORDS = { en, zh };

@@ -302,6 +302,8 @@ describe("the files", () => {
     }
     const { artifacts } = await run("sample", { outDir: undefined }, { folders: [] });
     expect(existsSync(artifacts.htmlFile)).toBe(true);
+    const { question } = await run("sample", { approval: true }, { folders: [outDir] });
+    expect(question.text).toMatch(/^Approve .* created\.$/);
   });
 
   test("the sample makes a report from the command line, in Chinese too, with no key", async () => {
