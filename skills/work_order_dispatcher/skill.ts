@@ -17,7 +17,16 @@ export default class WorkOrderDispatcher extends Skill {
     "Use when open work orders or tickets must be assigned to people by skill, shift, leave and spare capacity, urgent ones first.";
   readonly notFor = ["writing a report", "planning the shifts themselves", "rating one ticket's severity", "写周报"];
   readonly category = "operations";
-  readonly triggers = ["assign tickets", "dispatch work orders", "who should take", "派单", "工单分配", "分派任务"];
+  readonly triggers = [
+    "assign tickets",
+    "dispatch work orders",
+    "who should take",
+    "hand out",
+    "派单",
+    "分给谁",
+    "工单分配",
+    "分派任务",
+  ];
   readonly examples = [
     "Who should take this ticket?",
     "Share the unassigned jobs among the technicians on shift",
