@@ -37,6 +37,7 @@ export interface Column {
   /** In the source, and among the rows that are kept. */
   missingBefore: number;
   missing: number;
+  isEmpty: boolean;
   /** The spellings of an empty cell that the column has, beside blanks. */
   gaps: string[];
   /** For numbers: those marks that fit every cell. */
@@ -102,6 +103,7 @@ export class ColumnTally {
       label,
       kind,
       missing,
+      isEmpty: this.#values + word === 0,
       missingBefore: missing + blankDropped + (withWords ? wordDropped : 0),
       gaps: [...this.#userGaps, ...(withWords ? this.#gapWords : [])],
       marks: this.#marks,

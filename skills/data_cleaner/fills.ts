@@ -1,7 +1,9 @@
+import { isTotalsRow } from "skillwright/connectors";
 import { type Column, isMissing } from "./column.js";
 import { type DecimalMark, readNumber, writeNumber } from "./numbers.js";
 import type { Profile } from "./profile.js";
 import { keptRows, type Source } from "./source.js";
+import { isStray } from "./sparse.js";
 
 // An exact median needs every value, so a wide file takes its columns a few at a time.
 const MOST_VALUES_HELD = 4_000_000;
@@ -24,8 +26,8 @@ export async function chooseFills(
   const medians: Median[] = [];
   const treatments = profile.columns.map((column, at): Treatment => {
     const choice = Object.hasOwn(sparse, column.label) ? sparse[column.label] : "fill";
-    if (choice === "drop") return { drop: true };
-    if (choice === "keep" || column.missing === 0 || column.missing === kept) return {};
+    if (choice === "drop" || isStray(column)) return { drop: true };
+    if (choice === "keep" || column.missing === 0 || column.isEmpty) return {};
     if (column.kind === "category")
       return column.mostCommon ? { fill: column.mostCommon } : { problem: "it has too many different values" };
     if (column.kind !== "number") return {};
@@ -37,7 +39,8 @@ export async function chooseFills(
   while (medians.length > 0) {
     const group = medians.splice(0, Math.max(1, Math.floor(MOST_VALUES_HELD / kept)));
     for await (const batch of keptRows(source, profile)) {
-      for (const median of group) for (const cells of batch) median.add(cells[median.at] ?? "");
+      for (const cells of batch)
+        if (!isTotalsRow(cells)) for (const median of group) median.add(cells[median.at] ?? "");
     }
     for (const median of group) treatments[median.at] = median.treatment();
   }
@@ -77,8 +80,9 @@ class Median {
 
   treatment(): Treatment {
     if (this.#problem) return { problem: this.#problem };
-    const values = this.#values?.sort() ?? [];
-    const value = ((values[(this.#size - 1) >> 1] ?? 0) + (values[this.#size >> 1] ?? 0)) / 2;
+    const values = this.#values?.subarray(0, this.#count).sort() ?? [];
+    if (values.length === 0) return {};
+    const value = ((values[(this.#count - 1) >> 1] ?? 0) + (values[this.#count >> 1] ?? 0)) / 2;
     // Whole numbers fit either mark, and that is so only in a file whose locale has the comma.
     const mark = this.#column.marks.at(-1) ?? ".";
     return { fill: writeNumber({ value, decimals: this.#decimals, unit: this.#unit ?? "#" }, mark) };

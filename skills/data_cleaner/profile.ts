@@ -1,5 +1,5 @@
 import { SkillError } from "skillwright";
-import type { TableHead } from "skillwright/connectors";
+import { isTotalsRow, type TableHead } from "skillwright/connectors";
 import { type Column, ColumnTally } from "./column.js";
 import type { Input } from "./schemas.js";
 import { SeenRows } from "./seen-rows.js";
@@ -41,6 +41,7 @@ export async function profileSource(source: Source, { kinds = {}, format }: Inpu
       bits[rows >> 3] = (bits[rows >> 3] ?? 0) | (isNew ? 0 : 1 << (rows & 7));
       rows++;
       if (!isNew) duplicates++;
+      if (isTotalsRow(cells)) continue;
       for (let at = 0; at < cells.length; at++) tallies[at]?.add(cells[at] as string, isNew);
     }
     if (rows > MOST_ROWS)

@@ -7,9 +7,10 @@ const SPARSE_ABOVE = 0.6;
 const missingRate = ({ rows, duplicates }: Profile, column: Column): number =>
   Math.max(column.missingBefore / rows, column.missing / (rows - duplicates));
 
+/** A separator at the end of each line makes a column with no name and no values. It is no data to ask about. */
+export const isStray = (column: Column): boolean => column.name === "" && column.isEmpty;
+
 export function sparseColumns(profile: Profile): Column[] {
-  // A separator at the end of each line makes a column with no name and no values. It is no data to ask about.
-  const isStray = (column: Column): boolean => column.name === "" && column.missingBefore === profile.rows;
   return profile.columns.filter((column) => missingRate(profile, column) > SPARSE_ABOVE && !isStray(column));
 }
 

@@ -4,6 +4,7 @@ import { dirname, extname, join, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify/sync";
 import { SkillError, type StepContext } from "skillwright";
+import { isTotalsRow } from "skillwright/connectors";
 import { isMissing } from "./column.js";
 import type { Treatment } from "./fills.js";
 import { isNumber } from "./numbers.js";
@@ -51,7 +52,7 @@ export async function writeCleaned(
     for await (const batch of keptRows(source, profile)) {
       yield batch.map((cells) =>
         kept.map(({ column, at, fill }) =>
-          fill !== undefined && isMissing(cells[at] ?? "", column) ? fill : (cells[at] ?? ""),
+          fill !== undefined && isMissing(cells[at] ?? "", column) && !isTotalsRow(cells) ? fill : (cells[at] ?? ""),
         ),
       );
     }

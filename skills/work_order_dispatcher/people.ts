@@ -1,6 +1,6 @@
 import { Info } from "luxon";
 import { SkillError, type StepContext } from "skillwright";
-import { placeOf, readTable, readYaml } from "skillwright/connectors";
+import { isTotalsRow, placeOf, readTable, readYaml } from "skillwright/connectors";
 import type { Roster } from "./availability.js";
 import { parseLeave, parseShifts } from "./roster-text.js";
 import { type Input, MOST_PEOPLE } from "./schemas.js";
@@ -76,10 +76,12 @@ const invalid = (place: string, problem: string): SkillError =>
 async function readEntries(path: string): Promise<Entry[]> {
   if (!/\.(ya?ml|json)$/i.test(path)) {
     const table = await readTable(path, { knownColumns: (cells) => cells.filter(fieldOf).length });
-    return table.rows.map(({ line, cells }) => ({
-      fields: table.header.map((column, at) => [column, cells[at]]),
-      place: placeOf(table, line),
-    }));
+    return table.rows
+      .filter(({ cells }) => !isTotalsRow(cells))
+      .map(({ line, cells }) => ({
+        fields: table.header.map((column, at) => [column, cells[at]]),
+        place: placeOf(table, line),
+      }));
   }
   const file = await readYaml(path);
   const { people } = file.data as { people?: object };

@@ -1,4 +1,4 @@
-import { DateTime } from "luxon";
+import { readDay } from "skillwright/connectors";
 import type { Leave, Shift } from "./availability.js";
 
 const DAY_NAMES = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"];
@@ -68,23 +68,21 @@ function parseDays(text: string, wrong: () => Error): number[] | undefined {
   return days.length > 0 ? days : undefined;
 }
 
-/** Reads "2027-01-04..2027-01-08; 2027-02-01". Only year-first dates, which can't be misread. */
+const LEAVE_RANGE = /\.\.+|[–—~至到]|\bto\b|\buntil\b|\s-\s|(?<=\d{4}[-/.]\d\d?[-/.]\d\d?)[-/]/;
+
+/** Reads "2027-01-04..2027-01-08; 2027-02-01". */
 export function parseLeave(written: string): Leave[] {
-  const wrong = (): Error => new Error(`"${written}" is not leave. Write it year first, like "2027-01-04..2027-01-08"`);
-  const text = written
-    .normalize("NFKC")
-    .replace(/(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?(?:[T ]0?0:00(?::00)?(?:\.000)?Z?)?/g, "$1_$2_$3");
-  const dayOf = (part: string): string => {
-    const day = DateTime.fromFormat(part.trim(), "yyyy_M_d", { zone: "utc" }).toISODate();
-    if (!day) throw wrong();
-    return day;
-  };
-  return text
-    .split(/[;,|、\n]/)
-    .filter((part) => part.trim() !== "")
-    .map((part) => {
-      const [from, to = from, extra] = part.replace(TO, "/").split("/").map(dayOf) as [string, string?, string?];
-      if (extra || to < from) throw wrong();
-      return { from, to };
-    });
+  return (
+    written
+      .normalize("NFKC")
+      // The comma of "Feb 15, 2027" separates nothing.
+      .split(/[;|、\n]|,(?!\s*\d{4}(?![-/.年]\d))/)
+      .filter((part) => part.trim() !== "")
+      .map((part) => {
+        const days = part.split(LEAVE_RANGE).map(readDay);
+        const [from, to] = [days[0], days.at(-1)];
+        if (from && to && from <= to && days.length <= 2) return { from, to };
+        throw new Error(`"${part.trim()}" is not clear as leave. Write it year first, like "2027-01-04..2027-01-08"`);
+      })
+  );
 }

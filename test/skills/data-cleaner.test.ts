@@ -103,6 +103,16 @@ describe("filling", () => {
   });
 });
 
+test("a totals row is neither counted nor filled, and a trailing separator adds no column", async () => {
+  const result = await cleaner().run("id,size,tier,\na,1,x,\nb,,x,\nc,3,,\nTotal,400,,\n");
+  expect(
+    rowsOf(result)
+      .slice(2)
+      .map((row) => row.slice(0, 3).join()),
+  ).toEqual(["b,2,x", "c,3,x", "Total,400,"]);
+  expect(rowsOf(result)[0]).toEqual(["id", "size", "tier"]);
+});
+
 describe("a column that is over 60% missing", () => {
   const text = "id,score,notes,age\na,1,x,1\nb,3,,2\nc,,,\nd,,,\ne,,,\nf,,,3\n";
 

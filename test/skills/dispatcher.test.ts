@@ -143,6 +143,8 @@ describe("people", () => {
     [{ leave: [{ from: "2026-12-28", to: "2027-01-04" }] }, false],
     [{ leave: "2026/12/1 - 2027/1/3; 2027年1月5日" }, true],
     [{ leave: "2027-01-05", timezone: "Pacific/Kiritimati" }, false],
+    [{ leave: "28/12/2026 to Jan 4, 2027" }, false],
+    [{ leave: "2027-01-01/2027-01-03, 5.1.2027" }, true],
     [{ shifts: "Mon 9-5" }, expect.stringContaining('people[0]: "Mon 9-5" is not a shift')],
     [{ shifts: "mornings" }, expect.stringContaining("not a shift")],
     [{ leave: "01/04/2027" }, expect.stringContaining("year first")],
