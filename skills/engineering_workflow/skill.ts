@@ -37,6 +37,11 @@ export default class EngineeringWorkflow extends Skill {
     DeliverProject,
   ];
   readonly input = z.strictObject({ request, project, out, ...checkFields });
+  readonly waivers = {
+    too_many_options:
+      "Only `request` is needed; five options replace the default checks for a project that has its own.",
+    too_many_fields: "The controller joins six skills, and reads a few fields of each one's result.",
+  };
   readonly procedure = [
     "prepare",
     "clarify",

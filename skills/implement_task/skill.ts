@@ -47,6 +47,10 @@ export default class ImplementTask extends Skill {
     project,
     test: checkFields.test,
   });
+  readonly waivers = {
+    too_many_options:
+      "Only `task` is needed alone; the rest is the task's place in a plan, which the workflow fills in.",
+  };
   readonly procedure = ["take", "write", "record"] as const;
 
   async take(step: At<"take">) {

@@ -24,6 +24,7 @@ export default class VerifyProject extends Skill {
     ...checkFields,
     expectChange: z.boolean().optional().describe("fail if the workspace's project is still as it was copied"),
   });
+  readonly waivers = { too_many_options: "Each option replaces one default check, and none depends on a model." };
   readonly procedure = ["lint", "test", "control", "smoke", "record"] as const;
 
   async lint(step: At<"lint">) {
