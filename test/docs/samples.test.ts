@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT, tempProject } from "../support/project.js";
+import { cli, ROOT, tempProject } from "../support/project.js";
 import { typeErrors } from "../support/typescript.js";
 
 const pages = ["README.md", ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`)]
@@ -15,7 +15,9 @@ test("every TypeScript sample compiles against the built package", async () => {
       return [`${path.replace("/", "-")}-line-${line}.ts`, `${code}\nexport {};`];
     }),
   );
-  const dir = tempProject(Object.fromEntries(samples));
+  // The README's service calls the README's skill.
+  const dir = tempProject({ ...Object.fromEntries(samples), "skills/ticket_triage/skill.ts": samples[0][1] });
+  expect(await cli(dir, ["sync"])).toMatchObject({ code: 0 });
   for (const name of ["@anthropic-ai", "@hono", "@opentelemetry", "hono", "openai", "pino", "vitest"]) {
     symlinkSync(join(ROOT, "node_modules", name), join(dir, "node_modules", name));
   }
