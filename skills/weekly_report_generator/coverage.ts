@@ -59,7 +59,7 @@ export function coverageOf({ tasks, source }: TaskSet, period: Period): Coverage
   const day = (time: number): string => dayOf(time, period.timezone);
   const gaps: Gap[] = [];
   if (period.asOf < period.end) gaps.push({ code: "week_unfinished", severity: "medium" });
-  if (latest < period.asOf && day(latest) < day(period.asOf - 1)) {
+  if (!source.live && latest < period.asOf && day(latest) < day(period.asOf - 1)) {
     const severity = latest < period.start ? "high" : latest < period.asOf - QUIET_MS ? "medium" : "low";
     gaps.push({ code: "stale_data", severity, day: day(latest) });
   }
@@ -69,7 +69,12 @@ export function coverageOf({ tasks, source }: TaskSet, period: Period): Coverage
     gaps.push({ code: "undated_completions", severity: knowsCompleted ? "low" : "high", count: doneUndated });
   if (noCreated > 0)
     gaps.push({ code: "undated_creations", severity: knowsCreated ? "low" : "high", count: noCreated });
-  return { knowsCreated, knowsCompleted, touchesWeek: latest >= period.start && earliest < period.end, gaps };
+  return {
+    knowsCreated,
+    knowsCompleted,
+    touchesWeek: (source.live || latest >= period.start) && earliest < period.end,
+    gaps,
+  };
 }
 
 const ADVICE: Partial<Record<Gap["code"], string>> = {

@@ -31,11 +31,11 @@ export function knownColumns({ columns = {} }: TaskOptions): (cells: readonly st
 
 export function findColumns(
   { name, header, encoding = "utf-8" }: TableHead,
-  { columns: chosen = {} }: TaskOptions,
+  { columns: chosen = {}, openOnly }: TaskOptions,
 ): Columns {
   const keys = header.map(keyOf);
   const positions = (key: string): number[] => keys.flatMap((each, position) => (each === key ? [position] : []));
-  const dialect = DIALECTS.find(({ signature }) => wordsOf(signature).every((key) => keys.includes(key)));
+  let dialect = DIALECTS.find(({ signature }) => wordsOf(signature).every((key) => keys.includes(key)));
   const refuse = (problem: string): never => {
     const choices = listChoices([...new Set(header.filter(Boolean))], 40);
     const doubt = encoding === "utf-8" ? "" : ` It was read as ${encoding}: if they look garbled, set \`encoding\`.`;
@@ -58,7 +58,8 @@ export function findColumns(
   const at = Object.fromEntries(FIELDS.map((field) => [field, find(field)])) as Columns["at"];
 
   if (at.status.length + at.category.length === 0 && dialect?.datesDecide !== "both") {
-    refuse('has no column that is known to hold a status. Name it with `columns`, as in {"status": "Stage"}.');
+    if (openOnly) dialect = { signature: "", datesDecide: "both" };
+    else refuse('has no column that is known to hold a status. Name it with `columns`, as in {"status": "Stage"}.');
   }
   if (at.id.length + at.title.length === 0) {
     refuse('has no column that is known to hold an id or a title. Name one with `columns`, as in {"title": "Work"}.');

@@ -67,6 +67,8 @@ export interface TaskOptions {
   /** A link for tasks that have none, such as "https://example.atlassian.net/browse/{id}". */
   link?: string;
   descriptions?: boolean;
+  /** Only open tasks are wanted, so a list with no status is taken for open work. */
+  openOnly?: boolean;
 }
 
 export interface StatusMapping {
@@ -96,7 +98,8 @@ export interface SourceNote {
 
 export interface TaskSet {
   tasks: TaskRecord[];
-  source: { name: string; timezone: string; encoding?: string; sheet?: string };
+  /** `live` means that it was fetched just now, so it can't be stale. */
+  source: { name: string; timezone: string; encoding?: string; sheet?: string; live?: true };
   mapping: TaskMapping;
   notes: SourceNote[];
 }
