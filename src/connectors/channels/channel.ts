@@ -1,4 +1,5 @@
 import { Secrets } from "../../core/secrets.js";
+import type { Pace } from "../pace.js";
 import type { Excerpt } from "./excerpt.js";
 import type { Message } from "./message.js";
 
@@ -28,16 +29,13 @@ export interface Sending {
   signal: AbortSignal;
 }
 
-export type Rate = readonly [most: number, perMs: number];
-
 export interface Channel {
   type: string;
   secrets: readonly string[];
   /** A mail's addresses. Any other channel is a single recipient. */
   recipients?: readonly string[];
   deduplicates?: boolean;
-  /** The service's limits, and what it counts them by. */
-  pace?: { key: string; rates: readonly Rate[] };
+  pace?: Pace;
   /** The part of `message` that it would show. */
   excerpt?(message: Message): Excerpt;
   /** Never throws. */

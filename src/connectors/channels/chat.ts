@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
+import type { Rate } from "../pace.js";
 import { quote } from "../replies.js";
-import type { Channel, Outcome, Rate } from "./channel.js";
+import type { Channel, Outcome } from "./channel.js";
 import { CHAT_ROOM, type Excerpt, excerptOf } from "./excerpt.js";
 import { post } from "./http.js";
 import { linesOf, toMarkdown } from "./lines.js";

@@ -4,11 +4,11 @@ import { isDeepStrictEqual } from "node:util";
 import type { StepContext } from "../../core/context.js";
 import { messageOf, SkillError } from "../../core/errors.js";
 import type { Place } from "../directory.js";
+import { pace } from "../pace.js";
 import { type Channel, hideSecrets, type Outcome } from "./channel.js";
 import { countLeftOut } from "./excerpt.js";
 import { checkMessage, type Message } from "./message.js";
 import type { ChannelDirectory } from "./open.js";
-import { pace } from "./pace.js";
 
 const MOST_TRIES = 3;
 const FIRST_WAIT_MS = 500;
@@ -93,7 +93,7 @@ async function sendOnce(
   for (let number = 1, tries = 0; waiting.length > 0; number++) {
     let isNew = false;
     const recipients = await step.once(`${record} ${number} began`, async () => {
-      await pace(channel, signal);
+      await pace(channel.pace, signal);
       isNew = true;
       return waiting;
     });

@@ -1,6 +1,6 @@
 import type { StepContext } from "../../core/context.js";
 import { SkillError } from "../../core/errors.js";
-import { type Assignee, openSource, type SourceStep, type TaskSource } from "./source.js";
+import { isKnownAs, openSource, type SourceStep, type TaskSource } from "./source.js";
 
 export interface Assignment {
   /** The task's id, as its record has it. */
@@ -38,11 +38,6 @@ export async function assignTasks(
     results.push({ id, person, ...(await step.once(key, () => assignOne(source, { id, person }, step.signal))) });
   }
   return results;
-}
-
-export function isKnownAs({ name, aliases = [] }: Assignee, person: string): boolean {
-  const plain = (text: string): string => text.normalize().trim().toLowerCase();
-  return [name, ...aliases].some((each) => each && plain(each) === plain(person));
 }
 
 async function openWritable(step: SourceStep, from: string): Promise<Writable> {

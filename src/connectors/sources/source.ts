@@ -33,6 +33,11 @@ export interface OpenSource {
   source: TaskSource;
 }
 
+export function isKnownAs({ name, aliases = [] }: Assignee, person: string): boolean {
+  const plain = (text: string): string => text.normalize().trim().toLowerCase();
+  return [name, ...aliases].some((each) => each && plain(each) === plain(person));
+}
+
 /** The part of a step's argument that sources use. */
 export type SourceStep = Pick<StepContext, "services" | "signal" | "run" | "markSecret">;
 
