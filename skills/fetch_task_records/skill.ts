@@ -1,4 +1,4 @@
-import { Skill, type Step, stop } from "skillwright";
+import { Skill, type Step } from "skillwright";
 import {
   fetchTasks,
   isLiveSource,
@@ -13,7 +13,7 @@ import { z } from "zod";
 import { sourceFields } from "./input.js";
 import { risksOf } from "./notes.js";
 
-type At<K extends FetchTaskRecords["procedure"][number]> = Step<FetchTaskRecords, K>;
+type At<K extends FetchTaskRecords["procedure"][number] | "terminate"> = Step<FetchTaskRecords, K>;
 
 export default class FetchTaskRecords extends Skill {
   readonly name = "fetch_task_records";
@@ -61,7 +61,10 @@ export default class FetchTaskRecords extends Skill {
     if (input.openOnly) found.tasks = found.tasks.filter(isOpen);
     risksOf(found.notes).forEach(addRisk);
     const tasks = packed ? { tasks: [], packed: packTasks(found.tasks) } : { packed: null };
-    // Ending here stores the tasks once, and not both as this step's output and as artifacts.
-    return stop({ status: "success", artifacts: { ...found, ...tasks } });
+    return { ...found, ...tasks };
+  }
+
+  terminate({ read_source }: At<"terminate">) {
+    return { artifacts: read_source };
   }
 }

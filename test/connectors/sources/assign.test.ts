@@ -1,4 +1,6 @@
+import { WorkOrderDispatcher } from "skillwright/skills";
 import { describe, expect, test } from "vitest";
+import { testRuntime } from "../../support/runtime.js";
 import { PEOPLE, TRACKER_TYPES, trackerStandIn } from "../../support/trackers.js";
 import { assignIn, assigningRuntime, idIn } from "./support.js";
 
@@ -31,6 +33,20 @@ describe.each(TRACKER_TYPES)("%s", (type) => {
     const tracker = Object.assign(await trackerStandIn(type), { ignoresWrites: true });
     const [result] = await assignIn(tracker.settings, [to(2, "dev-2")]);
     expect(result).toMatchObject({ status: "refused", problem: expect.stringContaining("still unassigned") });
+  });
+
+  test("the dispatcher places the open orders once approved, and a second run changes nothing", async () => {
+    const tracker = await trackerStandIn(type);
+    const runtime = testRuntime([WorkOrderDispatcher], { services: { sources: { team: tracker.settings } } });
+    const input = { orders: "live:team", people: [{ name: "dev-2", capacity: 50 }], apply: true };
+    const { runId } = await runtime.runSkill("work_order_dispatcher", { input });
+    expect(tracker.requests.filter(isWrite)).toEqual([]);
+    const { artifacts } = await runtime.answer(runId, true);
+    expect(artifacts.assignments.length).toBeGreaterThan(0);
+    for (const { order } of artifacts.assignments)
+      expect(tracker.tasks.find(({ number }) => idIn(type, number) === order).person).toBe(PEOPLE[1]);
+    expect((await runtime.runSkill("work_order_dispatcher", { input })).artifacts.assignments).toEqual([]);
+    expect(tracker.requests.filter(isWrite)).toHaveLength(artifacts.assignments.length);
   });
 
   test("an expired token fails the step", async () => {
