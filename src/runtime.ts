@@ -79,7 +79,7 @@ export interface Runtime<Types = Skills> extends ScheduleApi, RoutingApi, Govern
     ctx: RunContext<InputOf<SkillIn<Types, Name>>>,
   ): Promise<{ runId: string; created: boolean }>;
   /** Waits until a run ends or asks a question, and drives it here if nobody else does. */
-  waitFor(runId: string): Promise<RunResult>;
+  waitFor(runId: string, options?: { services?: Services }): Promise<RunResult>;
   /** Answers a run's question, continues the run here and gives its result. */
   answer(runId: string, value: unknown, options?: control.AnswerOptions): Promise<RunResult>;
   /** Answers a run's question, and leaves the run to a worker. */
@@ -164,7 +164,7 @@ export function createRuntime<const Sources extends readonly SkillSource[] = nev
   const runtime: Runtime<Record<string, unknown>> = {
     runSkill: (name, ctx) => withRunner((runner) => runner.run(name, requireContext(ctx))) as Promise<never>,
     startSkill: (name, ctx) => withRunner((runner) => runner.start(name, requireContext(ctx))),
-    waitFor: (runId) => withRunner((runner) => control.waitFor(runner, runId)),
+    waitFor: (runId, given) => withRunner((runner) => control.waitFor(runner, runId, given?.services)),
     answer: (runId, value, given = {}) => withRunner((runner) => control.answer(runner, runId, value, given)),
     submitAnswer: (runId, value, given = {}) =>
       withRunner((runner) => control.recordAnswer(runner, runId, value, given).then(() => runner.notifyQueued())),

@@ -75,7 +75,7 @@ export interface StepContext {
   findings: string[];
   addRisk(risk: Risk): void;
   /** Records the result of `work` under `key`. A later try of this step gets it without the work. */
-  once<T>(key: string, work: () => T | Promise<T>): Promise<T>;
+  once<T>(key: string | number, work: () => T | Promise<T>): Promise<T>;
   /** Resolves a path from the input against the caller's folder, within the run's allowed `folders`. */
   resolvePath(path: string): string;
   /** Keeps a file with the run, where any machine and the console can read it. */

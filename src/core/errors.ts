@@ -28,9 +28,11 @@ export class SkillError extends Error {
 
 /** The message of anything thrown, with its cause: `fetch` says only "fetch failed" by itself. */
 export function messageOf(error: unknown): string {
-  if (!(error instanceof Error)) return typeof error === "string" ? error : inspect(error);
-  const cause = error instanceof SkillError || !(error.cause instanceof Error) ? "" : error.cause.message;
-  return error.message.includes(cause) ? error.message : `${error.message}: ${cause}`;
+  const text = (value: unknown): string => (typeof value === "string" ? value : inspect(value));
+  if (!(error instanceof Error)) return text(error);
+  const message = text(error.message);
+  const cause = error instanceof SkillError || !(error.cause instanceof Error) ? "" : text(error.cause.message);
+  return message.includes(cause) ? message : `${message}: ${cause}`;
 }
 
 /** Names the valid choices in an error, without flooding it. */

@@ -11,6 +11,8 @@ export interface Pin {
   steps: readonly string[];
   /** The services that the starting call brought. */
   services: readonly string[];
+  /** Those of them that replaced the runtime's own, which must not stand in for them later. */
+  overrides?: readonly string[];
 }
 
 export interface AppliedLesson {
@@ -24,6 +26,8 @@ export interface AppliedLesson {
 export interface RunSetting {
   trigger: Trigger;
   cwd: string;
+  /** Of a keyed call's input as it was given, since a schema's defaults can differ from call to call. */
+  inputDigest?: string;
   folders?: readonly string[];
   /** The run whose workspace this one uses, if not its own. */
   workspace?: string;

@@ -1,10 +1,12 @@
 const MASK = "[secret]";
 const SECRET_NAME =
-  /(token|secret|password|passwd|credentials?|(api|access|private|secret).?key|authorization|webhook(.?url)?|^key|^auth|[_-]pass)$/i;
+  /(token|secret|password|passwd|credentials?|(api|access|private|secret).?key|authorization|webhook(.?url)?|[_-]pass)$/i;
 const SHORTEST_IN_MESSAGES = 6;
 // Data is changed only for a secret too long to turn up in it by chance.
 const SHORTEST_IN_DATA = 12;
-const MOST_FIELDS_SEARCHED = 500;
+// For each service, so that a large table or client hides no other's token.
+const MOST_FIELDS_SEARCHED = 1000;
+const MOST_FIELDS_OF_ONE_OBJECT = 100;
 
 const CREDENTIAL_PATTERNS = [
   /(\bBearer\s+)(?=[\w.~+/=-]*[\d_.=-][\w=])[\w.~+/=-]{8,}/gi,
@@ -45,14 +47,16 @@ export class Secrets {
 
   /** Searches services breadth first, clients' own fields included, without calling any getter. */
   addServices(services: object): this {
-    const queue = [services];
-    let budget = MOST_FIELDS_SEARCHED;
-    for (const holder of queue) {
-      for (const name of Object.keys(holder)) {
-        if (budget-- === 0) return this;
-        const value: unknown = Object.getOwnPropertyDescriptor(holder, name)?.value;
-        if (typeof value === "string") this.#consider(name, value);
-        else if (isSearchable(value) && !queue.includes(value)) queue.push(value);
+    for (const [name, service] of Object.entries(services)) {
+      const holders = new Set<object>([{ [name]: service }]);
+      let budget = MOST_FIELDS_SEARCHED;
+      for (const holder of holders) {
+        for (const [field, value] of firstFields(holder)) {
+          budget--;
+          if (typeof value === "string") this.#consider(field, value);
+          else if (typeof value === "object" && value !== null && !ArrayBuffer.isView(value)) holders.add(value);
+        }
+        if (budget <= 0) break;
       }
     }
     return this;
@@ -84,11 +88,21 @@ export class Secrets {
 
   #consider(name: string, value: string): void {
     if (SECRET_NAME.test(name)) this.add(value.replace(/^(Bearer|Basic|token)\s+/i, ""));
-    else if (/^[\w+=.-]{16,}$/.test(value)) this.#suspected.push(value);
+    // A `key` may as well be a project's, which data must keep, so it counts there only if it looks like a token.
+    else if (/^(key|auth)$/i.test(name) && /^(?=.*\d)(?=.*[a-z])\S{20,}$/.test(value)) this.add(value);
+    else if (/^[\w+=.-]{16,}$/.test(value) || (/^(key|auth)$/i.test(name) && /^(?=.*[a-z])\S{8,}$/.test(value)))
+      this.#suspected.push(value);
   }
 }
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 
-const isSearchable = (value: unknown): value is object =>
-  typeof value === "object" && value !== null && !Array.isArray(value) && !ArrayBuffer.isView(value);
+function* firstFields(holder: object): Generator<[string, unknown]> {
+  let left = MOST_FIELDS_OF_ONE_OBJECT;
+  const names = holder instanceof Map || Array.isArray(holder) ? holder.keys() : Object.keys(holder);
+  for (const name of names) {
+    if (left-- === 0) return;
+    if (holder instanceof Map) yield [typeof name === "string" ? name : "", holder.get(name)];
+    else yield [String(name), Object.getOwnPropertyDescriptor(holder, name)?.value];
+  }
+}

@@ -46,9 +46,9 @@ export class StoredValue {
   /** Where this holds something equal to `wanted`: as a whole (no field), or as one of its fields. */
   find(wanted: unknown): { field?: string } | undefined {
     const value = this.#value();
-    if (isDeepStrictEqual(value, wanted)) return {};
+    if (isIdentical(value, wanted)) return {};
     if (value?.constructor !== Object) return undefined;
-    const [field] = Object.entries(value).find(([, each]) => isDeepStrictEqual(each, wanted)) ?? [];
+    const [field] = Object.entries(value).find(([, each]) => isIdentical(each, wanted)) ?? [];
     return field === undefined ? undefined : { field };
   }
 
@@ -60,6 +60,17 @@ export class StoredValue {
   #parse(): unknown {
     return this.text.startsWith(RICH) ? parse(this.text.slice(1), { Buffer: reviveBuffer }) : JSON.parse(this.text);
   }
+}
+
+/** Deep equality in which order counts, that of keys included. */
+function isIdentical(a: unknown, b: unknown): boolean {
+  if (Object.is(a, b)) return true;
+  if (typeof a !== "object" || typeof b !== "object" || !a || !b) return false;
+  if (Object.getPrototypeOf(a) !== Object.getPrototypeOf(b)) return false;
+  if (Array.isArray(a)) return a.length === (b as []).length && a.every((item, at) => isIdentical(item, (b as [])[at]));
+  if (a instanceof Map || a instanceof Set) return isIdentical([...a], [...(b as Set<unknown>)]);
+  if (Object.getPrototypeOf(a) !== Object.prototype) return isDeepStrictEqual(a, b);
+  return isIdentical(Object.keys(a), Object.keys(b)) && isIdentical(Object.values(a), Object.values(b));
 }
 
 const reduceBuffer = (value: unknown): false | [string] => Buffer.isBuffer(value) && [value.toString("base64")];

@@ -57,6 +57,12 @@ function toStorableSchema(schema: z.ZodType): JsonSchema {
       override({ zodSchema, jsonSchema }) {
         const { checks = [], type } = zodSchema._zod.def;
         if (checks.some((check) => check._zod.def.check === "custom")) throw new Error("Refinements cannot be stored");
+        for (const def of [zodSchema, ...checks].map(
+          (each) => each._zod.def as { pattern?: RegExp; protocol?: RegExp; hostname?: RegExp },
+        )) {
+          if (/[imsuv]/.test(def.pattern?.flags ?? "")) throw new Error("A pattern's flags cannot be stored");
+          if (def.protocol || def.hostname) throw new Error("A URL's protocol or host cannot be stored");
+        }
         // Otherwise a misspelt field of an answer would be kept silently.
         if (type === "object") jsonSchema.additionalProperties ??= false;
       },

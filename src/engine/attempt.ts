@@ -1,8 +1,9 @@
+import { SkillError } from "../core/errors.js";
 import type { LoadedStep } from "../core/load-skill.js";
 import type { AppliedLesson, StepDetail } from "../core/records.js";
 import type { Risk } from "../core/result.js";
-import type { StoredValue } from "../core/values.js";
 import type { Execution } from "./execution.js";
+import { Journal } from "./journal.js";
 
 /** One try of one step. */
 export class Attempt {
@@ -11,18 +12,37 @@ export class Attempt {
   readonly number: number;
   /** Goes into the step's row. */
   readonly detail: StepDetail;
-  /** Names this pass through the step: the same on a retry or a resume, and new after a gate. */
-  readonly scope: string;
-  #effects: Promise<Map<string, Promise<StoredValue>>> | undefined;
+  readonly #journal: Journal;
   #controller: AbortController | undefined;
 
-  constructor(execution: Execution, step: LoadedStep, number: number, detail: StepDetail = {}) {
+  constructor(
+    execution: Execution,
+    step: LoadedStep,
+    number: number,
+    detail: StepDetail = {},
+    journal = new Journal(execution, step.name),
+  ) {
     this.execution = execution;
     this.step = step;
     this.number = number;
     this.detail = detail;
-    const { round } = execution.progress;
-    this.scope = round === 0 ? step.name : `${step.name}:${round}`;
+    this.#journal = journal;
+  }
+
+  /** The try after this one. It keeps the errors so far, the tokens spent and whatever `once` recorded. */
+  next(): Attempt {
+    const { errors, usage } = this.detail;
+    return new Attempt(
+      this.execution,
+      this.step,
+      this.number + 1,
+      { errors, usage: usage && { ...usage } },
+      this.#journal,
+    );
+  }
+
+  get scope(): string {
+    return this.#journal.scope;
   }
 
   get idempotencyKey(): string {
@@ -54,37 +74,17 @@ export class Attempt {
 
   /** What `once` recorded under `key`, if anything. */
   async recorded<T>(key: string): Promise<T | undefined> {
-    return (await (await this.#loadEffects()).get(key))?.read<T>();
+    return (await this.#journal.read(key))?.read<T>();
   }
 
-  async once<T>(key: string, work: () => T | Promise<T>): Promise<T> {
-    const effects = await this.#loadEffects();
-    const effect = effects.get(key) ?? this.#record(key, work);
-    effects.set(key, effect);
-    try {
-      return (await effect).read<T>();
-    } catch (error) {
-      effects.delete(key);
-      throw error;
+  async once<T>(key: string | number, work: () => T | Promise<T>): Promise<T> {
+    if (typeof key !== "string" && typeof key !== "number") {
+      throw new SkillError("invalid_option", `once() needs a string or a number as its key, not ${typeof key}.`);
     }
-  }
-
-  async #record(key: string, work: () => unknown): Promise<StoredValue> {
-    const { execution } = this;
-    if (execution.leaseInDoubt) await execution.confirmLease();
-    this.throwIfAborted();
-    const value = execution.toStored(await work(), `once("${key}")`, this);
-    await execution.fenced(execution.env.store.addEffect(execution.lease, this.scope, key, value));
-    return value;
-  }
-
-  #loadEffects(): Promise<Map<string, Promise<StoredValue>>> {
-    const { env, run, inResumedStep } = this.execution;
-    const rows = (): Promise<Map<string, StoredValue>> => this.execution.stored(env.store.effects(run.id, this.scope));
-    this.#effects ??=
-      inResumedStep || this.number > 1
-        ? rows().then((found) => new Map([...found].map(([key, value]) => [key, Promise.resolve(value)])))
-        : Promise.resolve(new Map());
-    return this.#effects;
+    const value = await this.#journal.once(String(key), this, async () => {
+      this.throwIfAborted();
+      return this.execution.toStored(await work(), `once("${key}")`, this);
+    });
+    return value.read<T>();
   }
 }

@@ -6,6 +6,7 @@ import type { StepDetail } from "../core/records.js";
 import type { Attempt } from "./attempt.js";
 import type { ChildResult } from "./execution.js";
 import type { StepOutcome } from "./outcome.js";
+import { parseInput } from "./start.js";
 
 const MAX_CHILDREN = 10_000;
 const PLAN = "skillwright:call";
@@ -22,9 +23,11 @@ export async function carryOutCall(attempt: Attempt, call: Call): Promise<StepOu
     throw new SkillError("invalid_call", `One step can call ${MAX_CHILDREN} children, not ${call.children.length}.`);
   }
   const skills: LoadedSkill[] = [];
-  for (const { skill } of call.children) {
+  for (const { skill, input } of call.children) {
     const found = typeof skill === "string" ? await driver.findSkill(skill) : loadSkill(skill);
     if (!found) throw new SkillError("unknown_skill", `The step calls "${skill}", but there is no such skill.`);
+    // Before the plan is recorded, or no mending of the step could change it.
+    await parseInput(found, input);
     skills.push(found);
   }
   const children = skills.map(({ name, version }, index) => ({ name, version, input: call.children[index]?.input }));
@@ -62,7 +65,7 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
       try {
         attempt.throwIfAborted();
         const child = await execution.driver.runChild(
-          execution,
+          attempt,
           skill,
           plan.children[index]?.input,
           `${attempt.idempotencyKey}:${index}`,
@@ -77,7 +80,7 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
   };
   // Children already under way finish even when one fails, so that a retry needn't repeat them.
   const lanes = await Promise.allSettled(Array.from({ length: Math.min(plan.concurrency, skills.length) }, lane));
-  execution.called = undefined;
+  if (execution.called === children) execution.called = undefined;
   for (const ended of lanes) if (ended.status === "rejected") throw ended.reason;
 
   const started = children.filter(Boolean);

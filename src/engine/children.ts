@@ -1,6 +1,8 @@
+import { setMaxListeners } from "node:events";
 import { SkillError } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
 import type { RunRecord } from "../core/records.js";
+import type { Attempt } from "./attempt.js";
 import { type ChildResult, Execution, Interruption } from "./execution.js";
 import { procedureChange } from "./hold.js";
 import type { Runner } from "./runner.js";
@@ -14,12 +16,13 @@ const MAX_DEPTH = 16;
  */
 export async function runChild(
   runner: Runner,
-  parent: Execution,
+  caller: Attempt,
   skill: LoadedSkill,
   input: unknown,
   key: string,
 ): Promise<ChildResult> {
   const { env, policy } = runner;
+  const parent = caller.execution;
   const { tenant } = parent.run;
   const services = parent.ownServices;
   refuseRunaway(parent, skill);
@@ -51,7 +54,7 @@ export async function runChild(
     if (settled) return settled;
     const execution = await (run ? resume(run) : begin());
     if (execution) {
-      const result = await drive(runner, parent, execution);
+      const result = await drive(runner, caller, execution);
       if (result) return { result, run: execution.run, rows: execution.progress.rows };
       if (execution.interruption?.reason === "stopping") throw new Interruption("stopping");
     }
@@ -67,14 +70,23 @@ export async function runChild(
   }
 }
 
-async function drive(runner: Runner, parent: Execution, child: Execution): ReturnType<Runner["execute"]> {
-  if (parent.interruption) child.interrupt(parent.interruption);
+/** A child doesn't outlive the try that called it. After a time-out it is left for the next try to continue. */
+async function drive(
+  runner: Runner,
+  { execution: parent, signal }: Attempt,
+  child: Execution,
+): ReturnType<Runner["execute"]> {
+  const interrupt = (): unknown => child.interrupt(parent.interruption ?? new Interruption("stopping"));
+  if (signal.aborted) interrupt();
+  setMaxListeners(0, signal);
+  signal.addEventListener("abort", interrupt);
   parent.children ??= new Set();
   parent.children.add(child);
   try {
     return await parent.stored(runner.execute(child));
   } finally {
     parent.children.delete(child);
+    signal.removeEventListener("abort", interrupt);
   }
 }
 

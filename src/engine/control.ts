@@ -4,6 +4,7 @@ import type { RunRecord } from "../core/records.js";
 import type { RunResult } from "../core/result.js";
 import { type Duration, toMilliseconds } from "../core/time.js";
 import { checkAnswer } from "./ask.js";
+import { childChange } from "./hold.js";
 import type { Runner } from "./runner.js";
 
 const BATCH = 500;
@@ -13,7 +14,7 @@ export interface AnswerOptions {
   by?: string;
   /** The id of the question that is meant. By default, the one that the run shows now. */
   question?: string;
-  /** The services that the starting call brought, since they were not stored. */
+  /** The services that the starting call brought, if that was in another process. */
   services?: Services;
 }
 
@@ -115,7 +116,7 @@ export async function prune(runner: Runner, olderThan: Duration): Promise<number
 
 async function requireContinuable(runner: Runner, run: RunRecord, services?: Services): Promise<void> {
   const root = run.parentId ? await runner.load(run.rootId) : run;
-  const skill = await runner.skillFor(root.pin, services);
-  if (typeof skill === "string")
-    throw new SkillError("run_held", `Run ${root.id} is held, and nothing was changed. ${skill}`);
+  const skill = await runner.skillFor(root, services);
+  const reason = typeof skill === "string" ? skill : await childChange(runner, run.pause?.questions[0].runId ?? run.id);
+  if (reason) throw new SkillError("run_held", `Run ${root.id} is held, and nothing was changed. ${reason}`);
 }

@@ -7,6 +7,7 @@ import type { Risk, RunError, RunResult } from "../core/result.js";
 import { Secrets } from "../core/secrets.js";
 import type { Lease } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
+import type { Attempt } from "./attempt.js";
 import type { Environment } from "./environment.js";
 import { Progress } from "./progress.js";
 
@@ -32,7 +33,7 @@ export interface Driver {
   /** Whether this process can run `name` at `version`, and with which class. */
   findSkill(name: string, version?: string): Promise<LoadedSkill | undefined>;
   /** Starts or continues a child, as far as it goes without a person. */
-  runChild(parent: Execution, skill: LoadedSkill, input: unknown, key: string): Promise<ChildResult>;
+  runChild(caller: Attempt, skill: LoadedSkill, input: unknown, key: string): Promise<ChildResult>;
 }
 
 export interface ChildResult {
@@ -66,10 +67,10 @@ export class Execution {
   interruption: Interruption | undefined;
   /** Set to let go of the run before its next step. */
   yielding = false;
-  /** Those being driven now. */
-  children: Set<Execution> | undefined;
   /** Those that the current step has driven as far as they go. */
   called: ChildResult[] | undefined;
+  /** Those being driven now. */
+  children: Set<Execution> | undefined;
   /** Aborts whatever the run is waiting for. */
   onInterrupt: ((reason: Interruption) => void) | undefined;
 

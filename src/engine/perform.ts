@@ -2,7 +2,6 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { SkillError } from "../core/errors.js";
 import { asInstruction, type Stop } from "../core/instructions.js";
 import type { LoadedStep } from "../core/load-skill.js";
-import { addUsage } from "../core/model.js";
 import type { Pause, StepRecord } from "../core/records.js";
 import { carryOutAsk, resumeAsk } from "./ask.js";
 import { Attempt } from "./attempt.js";
@@ -67,15 +66,13 @@ export async function perform(execution: Execution, step: LoadedStep): Promise<P
       if (execution.interruption) throw execution.interruption;
       if (thrown instanceof Interruption) throw execution.interrupt(thrown);
       const error = execution.toError(thrown, step.name);
-      const errors = [...(attempt.detail.errors ?? []), error];
-      attempt.detail.errors = errors;
+      attempt.detail.errors = [...(attempt.detail.errors ?? []), error];
       runLogger(execution, step.name).warn({ attempt: attempt.number, err: thrown }, "step failed");
       const retryable = !(thrown instanceof SkillError) || thrown.retryable;
       if (!retryable || attempt.number > step.policy.retries)
         return { row: toRow("failed"), stop: { status: "failed", error } };
 
-      const { usage } = attempt.detail;
-      attempt = new Attempt(execution, step, attempt.number + 1, { errors, usage: usage && addUsage(usage) });
+      attempt = attempt.next();
       const wait = Math.min(step.policy.backoffMs * 2 ** (attempt.number - 2), LONGEST_BACKOFF_MS);
       await bounded(attempt, sleep(wait, undefined, { signal: attempt.signal }));
     }

@@ -2,7 +2,7 @@ import type { Trigger } from "../core/context.js";
 import { messageOf } from "../core/errors.js";
 import type { AppliedLesson, RunFigures, RunRecord, RunSummary, StepDetail, StepRecord } from "../core/records.js";
 import type { Question, Risk, RunError, RunStatus } from "../core/result.js";
-import { procedureChange } from "./hold.js";
+import { childChange, procedureChange } from "./hold.js";
 import { Progress } from "./progress.js";
 import type { Runner } from "./runner.js";
 
@@ -102,10 +102,18 @@ export async function reportOf(runner: Runner, runId: string, options: ReportOpt
   };
 }
 
-async function whyHeld(runner: Runner, { pin }: RunRecord): Promise<string | undefined> {
+async function whyHeld(runner: Runner, run: RunRecord): Promise<string | undefined> {
+  const { pin, pause } = run;
   try {
     const skill = await runner.findSkill(pin.skill, pin.version);
-    if (skill) return procedureChange(pin, skill);
+    if (skill) {
+      const change =
+        procedureChange(pin, skill) ??
+        (pause?.kind === "children" ? await childChange(runner, pause.questions[0].runId) : undefined);
+      if (change || run.status !== "queued" || run.parentId || pin.services.length === 0) return change;
+      const found = await runner.skillFor(run);
+      return typeof found === "string" ? found : undefined;
+    }
     // A process that knows nothing of the skill can't tell whether another does.
     const known = (await runner.env.catalog.versions(pin.skill)).length > 0;
     return known

@@ -2,15 +2,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { RunContext, Services } from "../core/context.js";
 import { SkillError } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
-import type { Pin, RunRecord, StepRecord } from "../core/records.js";
+import type { RunRecord, StepRecord } from "../core/records.js";
 import type { RunResult } from "../core/result.js";
 import type { Lease } from "../core/store.js";
 import { traced } from "../telemetry/traces.js";
 import { advance } from "./advance.js";
+import type { Attempt } from "./attempt.js";
 import { runChild } from "./children.js";
 import type { Environment, StartPolicy } from "./environment.js";
 import { type ChildResult, type Driver, Execution, emit, Interruption } from "./execution.js";
-import { procedureChange } from "./hold.js";
+import { lostService, procedureChange } from "./hold.js";
 import { Leases } from "./leases.js";
 import { Progress } from "./progress.js";
 import { resultOf } from "./result.js";
@@ -18,6 +19,7 @@ import { runLogger } from "./run-logger.js";
 import { chooseSkill, draftRun, findMissing, newLease, runWithSameKey } from "./start.js";
 
 const LONGEST_POLL_MS = 250;
+const MOST_KEPT_SERVICES = 10_000;
 
 /** Starts runs and drives them in this process. */
 export class Runner implements Driver {
@@ -28,6 +30,7 @@ export class Runner implements Driver {
   /** Children that a step has called by class, which needn't be in the catalog. */
   readonly calledSkills = new Map<string, LoadedSkill>();
   readonly #leases: Leases;
+  readonly #keptServices = new Map<string, Services>();
   #closed = false;
 
   constructor(env: Environment, policy: StartPolicy) {
@@ -68,6 +71,7 @@ export class Runner implements Driver {
     const { env, policy } = this;
     const draft = await draftRun(env, policy, await chooseSkill(env, policy, name, ctx), ctx);
     if (!(await env.store.insert(draft))) return { runId: (await runWithSameKey(env, draft)).id, created: false };
+    this.#keepServices(draft.id, ctx.services);
     this.notifyQueued();
     return { runId: draft.id, created: true };
   }
@@ -80,7 +84,7 @@ export class Runner implements Driver {
       const run = await this.load(runId);
       const settled = await this.resultOf(run);
       if (settled) return settled;
-      const skill = await this.skillFor(run.pin, services);
+      const skill = await this.skillFor(run, services);
       if (typeof skill === "string" && run.status === "queued")
         throw new SkillError("run_held", `Run ${runId} is held. ${skill}`);
       const execution = typeof skill === "string" ? undefined : await this.claim(runId, skill, services);
@@ -92,7 +96,7 @@ export class Runner implements Driver {
   async claim(runId: string, skill: LoadedSkill, services?: Services): Promise<Execution | undefined> {
     const lease = newLease(runId);
     const run = await this.env.store.claim(lease);
-    return run && this.resume({ run, lease, skill, services });
+    return run && this.resume({ run, lease, skill, services: services ?? this.#keptServices.get(runId) });
   }
 
   async resume(held: {
@@ -111,8 +115,9 @@ export class Runner implements Driver {
     const drop = this.#leases.hold(execution);
     if (this.#closed) execution.interrupt(new Interruption("stopping"));
     execution.emit({ type: "run_started", resumed });
+    let result: RunResult | undefined;
     try {
-      const result = await traced({ kind: "run", run }, () => advance(execution));
+      result = await traced({ kind: "run", run }, () => advance(execution));
       if (result) {
         runLogger(execution).info({ status: result.status }, "run settled");
         execution.emit({ type: "run_settled", version: run.pin.version, status: result.status });
@@ -125,15 +130,19 @@ export class Runner implements Driver {
       return undefined;
     } finally {
       drop();
-      this.#interruptChildren(execution);
+      if (result?.status === "success" || result?.status === "cancelled") this.#keptServices.delete(run.id);
+      else if (!run.parentId) this.#keepServices(run.id, execution.ownServices);
     }
   }
 
-  runChild(parent: Execution, skill: LoadedSkill, input: unknown, key: string): Promise<ChildResult> {
-    return runChild(this, parent, skill, input, key);
+  runChild(caller: Attempt, skill: LoadedSkill, input: unknown, key: string): Promise<ChildResult> {
+    return runChild(this, caller, skill, input, key);
   }
 
   async cancel(run: RunRecord): Promise<void> {
+    // Cancelling a child wakes its root, which one that has ended must not.
+    if (run.finishedAt !== undefined) return;
+    this.#keptServices.delete(run.id);
     const cancelled = new Set(await this.env.store.cancel(run, this.env.clock.now().getTime()));
     for (const execution of this.executions) {
       if (cancelled.has(execution.run.id)) execution.interrupt(new Interruption("lost"));
@@ -158,12 +167,16 @@ export class Runner implements Driver {
     return (await this.env.catalog.load(name, version)) ?? this.calledSkills.get(`${name}@${version}`);
   }
 
-  /** The skill that continues a run with this pin here, or else the reason why none can. */
-  async skillFor(pin: Pin, services?: Services, alsoNeeded: readonly string[] = []): Promise<LoadedSkill | string> {
+  /** The skill that continues this run here, or else the reason why none can. */
+  async skillFor(
+    { id, pin }: Pick<RunRecord, "id" | "pin">,
+    services = this.#keptServices.get(id),
+  ): Promise<LoadedSkill | string> {
     const skill = await this.findSkill(pin.skill, pin.version);
     if (!skill) return `This process doesn't have version ${pin.version} of ${pin.skill}.`;
-    const missing = await findMissing(this.env, [...skill.needs, ...alsoNeeded], services);
-    return procedureChange(pin, skill) ?? (missing ? `This process doesn't have the service "${missing}".` : skill);
+    const reason = procedureChange(pin, skill) ?? lostService(pin, services, this.env.services);
+    const missing = await findMissing(this.env, skill.needs, services);
+    return reason ?? (missing ? `This process doesn't have the service "${missing}".` : skill);
   }
 
   notifyQueued(): void {
@@ -176,8 +189,11 @@ export class Runner implements Driver {
     for (const execution of this.executions) execution.interrupt(new Interruption("stopping"));
   }
 
-  /** A child doesn't outlive its parent's hold, as after a time-out of the calling step. */
-  #interruptChildren(parent: Execution): void {
-    for (const child of parent.children ?? []) child.interrupt(parent.interruption ?? new Interruption("stopping"));
+  /** Services are not stored, so this process remembers them for a run that it leaves unfinished. */
+  #keepServices(runId: string, services: Services | undefined): void {
+    if (!services) return;
+    this.#keptServices.set(runId, services);
+    if (this.#keptServices.size > MOST_KEPT_SERVICES)
+      this.#keptServices.delete(this.#keptServices.keys().next().value as string);
   }
 }

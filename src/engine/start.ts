@@ -1,10 +1,10 @@
-import { randomUUID } from "node:crypto";
+import { hash, randomUUID } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
 import type { Catalog } from "../core/catalog.js";
 import type { RunContext, Services } from "../core/context.js";
 import { listChoices, SkillError } from "../core/errors.js";
 import type { LoadedSkill } from "../core/load-skill.js";
-import type { RunRecord, RunSetting } from "../core/records.js";
+import type { Pin, RunRecord, RunSetting } from "../core/records.js";
 import { describeIssues } from "../core/schema.js";
 import type { Lease } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
@@ -68,6 +68,12 @@ export async function findMissing(
   return undefined;
 }
 
+export async function parseInput({ name, definition }: LoadedSkill, input: unknown): Promise<unknown> {
+  const parsed = await definition.input.safeParseAsync(input);
+  if (parsed.success) return parsed.data;
+  throw new SkillError("invalid_input", `Invalid input for ${name}: ${describeIssues(parsed.error)}`);
+}
+
 /** Checks a call, and makes the record of the run that it asks for. Misuse throws here, before a run exists. */
 export async function draftRun(
   env: Environment,
@@ -84,11 +90,9 @@ export async function draftRun(
     const advice = "Pass it in `services`, or add the skill of that name.";
     throw new SkillError("missing_dependency", `${skill.name} depends on "${missing}". ${advice}`);
   }
-  const parsed = await skill.definition.input.safeParseAsync(ctx.input);
-  if (!parsed.success)
-    throw new SkillError("invalid_input", `Invalid input for ${skill.name}: ${describeIssues(parsed.error)}`);
+  const input = await parseInput(skill, ctx.input);
 
-  const lessons = await policy.lessonsFor(skill, tenant, parsed.data);
+  const lessons = await policy.lessonsFor(skill, tenant, input);
   const setting: RunSetting = parent
     ? {
         ...parent.setting,
@@ -96,6 +100,7 @@ export async function draftRun(
         trigger: { ...parent.setting.trigger, kind: "parent", detail: undefined },
       }
     : { trigger: ctx.trigger ?? { kind: "library" }, cwd: process.cwd(), folders: ctx.folders };
+  setting.inputDigest = key === undefined || parent ? undefined : digestOf(ctx.input);
   setting.lessons = lessons.length > 0 ? lessons : undefined;
   if (ctx.workspace !== undefined) {
     const { pickUpWorkspace } = await import("./shared-workspace.js");
@@ -105,18 +110,13 @@ export async function draftRun(
   const id = newId();
   return {
     id,
-    pin: {
-      skill: skill.name,
-      version: skill.version,
-      steps: skill.procedure,
-      services: Object.keys(services ?? {}).sort(),
-    },
+    pin: pinOf(skill, services, env.services),
     tenant,
     key,
     parentId: parent?.id,
     rootId: parent?.rootId ?? id,
     status: "queued",
-    input: StoredValue.of(parsed.data, "input"),
+    input: StoredValue.of(input, "input"),
     setting,
     wakes: 0,
     takeovers: 0,
@@ -128,11 +128,30 @@ export async function draftRun(
 export async function runWithSameKey(env: Environment, draft: RunRecord): Promise<RunRecord> {
   const run = await env.store.getByKey(draft.pin.skill, draft.tenant, draft.key ?? "");
   if (!run) throw new SkillError("key_conflict", `The run with key "${draft.key}" has just been pruned. Try again.`);
+  const { inputDigest } = draft.setting;
+  if (inputDigest !== undefined && inputDigest === run.setting.inputDigest) return run;
   if (run.input.text === draft.input.text || isDeepStrictEqual(run.input.read(), draft.input.read())) return run;
   throw new SkillError(
     "key_conflict",
     `The key "${draft.key}" belongs to run ${run.id}, which has other input. Use a new key.`,
   );
+}
+
+function pinOf({ name, version, procedure }: LoadedSkill, brought: Services = {}, own: Services): Pin {
+  const services = Object.keys(brought)
+    .filter((service) => brought[service] !== undefined && brought[service] !== null)
+    .sort();
+  const overrides = services.filter((service) => own[service] !== undefined && own[service] !== brought[service]);
+  return { skill: name, version, steps: procedure, services, ...(overrides.length > 0 && { overrides }) };
+}
+
+function digestOf(input: unknown): string | undefined {
+  try {
+    return hash("sha256", StoredValue.of(input, "input").text, "base64").slice(0, 22);
+  } catch {
+    // A schema can make something storable of what isn't. Then only the parsed inputs are compared.
+    return undefined;
+  }
 }
 
 function checkLabel(name: string, value: unknown): void {

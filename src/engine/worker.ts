@@ -143,7 +143,7 @@ export class PollingWorker implements Worker {
   /** Whether this worker now drives the run. */
   async #take(runId: string, pin: Pin): Promise<boolean> {
     const runner = this.#runner;
-    const skill: LoadedSkill | string = await runner.skillFor(pin, undefined, pin.services).catch(messageOf);
+    const skill: LoadedSkill | string = await runner.skillFor({ id: runId, pin }).catch(messageOf);
     if (typeof skill === "string") {
       if (this.#refused.some((refused) => JSON.stringify(refused) === JSON.stringify(pin))) return false;
       if (this.#refused.push(pin) === 1) this.#refusedAt = performance.now();

@@ -36,7 +36,7 @@ export async function newsOfRun(runner: Runner, slot: SlotRow, mayBeHeld: boolea
     }
     case undefined: {
       if (!mayBeHeld || slot.leased === 1) return undefined;
-      const skill = await runner.skillFor(run.pin).catch(messageOf);
+      const skill = await runner.skillFor(run).catch(messageOf);
       return typeof skill === "string" ? notice("held", "a run is held", skill) : undefined;
     }
     default:

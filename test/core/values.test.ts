@@ -73,6 +73,16 @@ describe("stored values", () => {
     });
   });
 
+  test("an artifact that is a step's output in another order keeps its own", async () => {
+    const entries = Array.from({ length: 500 }, (_, n) => [`key${n}`, n]);
+    const steps = { map: () => new Map(entries), object: () => Object.fromEntries(entries) };
+    const terminate = () => ({
+      artifacts: { map: new Map(entries.toReversed()), object: Object.fromEntries(entries.toReversed()) },
+    });
+    const { artifacts } = await testRuntime([skillOf("s", steps, { terminate })]).runSkill("s", { input: {} });
+    expect([[...artifacts.map][0], Object.entries(artifacts.object)[0]]).toEqual([entries[499], entries[499]]);
+  });
+
   test("a value that contains itself is refused", async () => {
     const loop = {};
     loop.self = loop;

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { ask, call, gate, sendBack } from "skillwright";
+import { ask, call, gate, sendBack, step } from "skillwright";
 import { scriptedModel } from "skillwright/testing";
 import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
@@ -86,6 +86,39 @@ describe("child skills", () => {
     expect(failed.error.message).toMatch(/Not yet.*child/);
     expect((await runtime.retry(failed.runId)).status).toBe("success");
     expect(work).toHaveBeenCalledTimes(3);
+  });
+
+  test("a time-out of the calling step aborts the child before it is tried again", async () => {
+    const signals = [];
+    const work = ({ signal }) => (signals.push(signal) === 1 ? new Promise(() => {}) : signals[0].aborted);
+    const parent = skillOf("parent", { below: () => call(child, 0) });
+    const child = skillOf("child", { work });
+    step({ timeout: 1000, retries: 1, backoff: 1 })(parent, "below");
+    expect((await testRuntime([parent]).runSkill("parent", { input: {} })).artifacts).toEqual({
+      below: { work: true },
+    });
+  });
+
+  test("a retry gets past a child's invalid input once the step is mended", async () => {
+    const strict = { ...double, input: z.number() };
+    let input = "two";
+    const runtime = testRuntime([skillOf("parent", { below: () => call(strict, input) })]);
+    const { runId } = await runtime.runSkill("parent", { input: {} });
+    input = 2;
+    expect((await runtime.retry(runId)).artifacts).toEqual({ below: { twice: 4 } });
+  });
+
+  test("a waiting parent is held when its child's steps change, and isn't woken by a child that has ended", async () => {
+    const store = join(tempDir(), "runs.db");
+    const parent = skillOf("parent", { both: () => call([call("double", 1), call("asker", "a")]) });
+    const { runId } = await testRuntime([parent, double, asker], { store }).runSkill("parent", { input: {} });
+    const changed = testRuntime([parent, double, skillOf("asker", { reply: asker.reply, audit() {} })], { store });
+    await changed.cancel((await changed.getRun(runId)).children[0].id);
+    await expect(changed.answer(runId, true)).rejects.toMatchObject({ code: "run_held" });
+    expect(await changed.getRun(runId)).toMatchObject({
+      status: "need_human_input",
+      held: expect.stringContaining('"audit"'),
+    });
   });
 
   test("cancelling the parent reaches its children", async () => {

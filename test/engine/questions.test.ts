@@ -47,13 +47,16 @@ describe("questions", () => {
     expect((await runtime.getRun(runId)).question.text).toBe("b");
   });
 
-  test.each([z.string().refine((text) => text !== "x"), z.date(), z.string().transform(Number)])(
-    "a schema that would lose a check in the store is refused (%#)",
-    async (answer) => {
-      const runtime = testRuntime([skillOf("s", { a: () => ask({ question: "?", answer }) })]);
-      expect((await runtime.runSkill("s", { input: {} })).error.code).toBe("invalid_question");
-    },
-  );
+  test.each([
+    z.string().refine((text) => text !== "x"),
+    z.date(),
+    z.string().regex(/^ops$/i),
+    z.httpUrl(),
+    z.string().transform(Number),
+  ])("a schema that would lose a check in the store is refused (%#)", async (answer) => {
+    const runtime = testRuntime([skillOf("s", { a: () => ask({ question: "?", answer }) })]);
+    expect((await runtime.runSkill("s", { input: {} })).error.code).toBe("invalid_question");
+  });
 
   test("a process without the skill changes nothing, unless it leaves the run to a worker", async () => {
     const store = join(tempDir(), "runs.db");

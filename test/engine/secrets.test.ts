@@ -49,6 +49,13 @@ test.each(Object.keys(leaks))("R11: a token in services reaches no row or log th
 test.each([
   ["the environment", `Rejected ${TOKEN}`, { ACME_API_KEY: TOKEN }, {}],
   ["a service with any name", `Rejected ${TOKEN}`, {}, { github: TOKEN }],
+  ["a list of accounts", `Rejected ${TOKEN}!`, {}, { accounts: [{ token: `${TOKEN}!` }] }],
+  [
+    "a service beside a large table",
+    `Rejected ${TOKEN}`,
+    {},
+    { table: { ...Array(5000).fill("x") }, github: { token: TOKEN } },
+  ],
   ["a header", `401: Authorization: Bearer ${TOKEN}`, {}, {}],
   ["a query", `GET https://api.example/x?access_token=${TOKEN}&page=2`, {}, {}],
   ["a URL's password", `postgres://app:${TOKEN}@db.example/app is down`, {}, {}],
@@ -71,4 +78,10 @@ test("data is not changed for a short password that is also a word, or for an or
 test("each log line has its run and step", async () => {
   const { lines } = await everythingWritten(({ log }) => log.info("hello"), {});
   expect(JSON.parse(lines[0])).toMatchObject({ msg: "hello", runId: expect.any(String), skill: "s", step: "leak" });
+});
+
+test("a project's key is not a secret", async () => {
+  const runtime = testRuntime([skillOf("s", { a: ({ services }) => `${services.project.key}-12` })]);
+  const { artifacts } = await runtime.runSkill("s", { input: {}, services: { project: { key: "INFRASTRUCTURE" } } });
+  expect(artifacts.a).toBe("INFRASTRUCTURE-12");
 });

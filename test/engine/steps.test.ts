@@ -66,10 +66,18 @@ describe("retries and time-outs", () => {
     expect(signals.map((signal) => signal.aborted)).toEqual([true, true]);
   });
 
+  test("a retry waits for once() work that a timed-out try left running", async () => {
+    let finish;
+    const charge = vi.fn(() => new Promise((resolve) => (finish = resolve)));
+    const pay = ({ once, attempt }) => Promise.all([once("charge", charge), attempt > 1 && finish("paid")]);
+    expect((await run({ pay }, {}, { timeout: 200, retries: 1, backoff: 1 })).artifacts.pay[0]).toBe("paid");
+    expect(charge).toHaveBeenCalledOnce();
+  });
+
   test("once() keeps finished work across tries", async () => {
     const send = vi.fn(() => new Date(0));
     const deliver = async ({ once, attempt }) => {
-      const sent = await once("send", send);
+      const sent = await once(101, send);
       if (attempt === 1) throw new Error("After sending.");
       return sent;
     };
@@ -117,6 +125,9 @@ describe("every way out gives status, artifacts and risks", () => {
       risks: [risk],
       error: { code: "step_failed", message: "fetch failed: connect ECONNREFUSED", step: "b" },
     });
+    expect((await run({ a: fail(Object.assign(new Error(), { message: { quota: 0 } })) })).error.message).toContain(
+      "quota",
+    );
     expect((await run({ a: fail({ status: 500 }) })).error.message).toContain("500");
     expect((await run({ a() {} }, { terminate: fail(new Error("Late.")) })).error.step).toBe("terminate");
   });

@@ -24,6 +24,36 @@ describe("keys", () => {
   });
 });
 
+test("a default that changes from call to call is no conflict", async () => {
+  const runtime = testRuntime([
+    skillOf("s", { a() {} }, { input: z.object({ nonce: z.number().default(Math.random) }) }),
+  ]);
+  const start = () => runtime.runSkill("s", { input: {}, key: "k" });
+  expect((await start()).runId).toBe((await start()).runId);
+});
+
+describe("the services that a call brought", () => {
+  const skills = [skillOf("s", { pause, send: ({ services }) => services.mail })];
+
+  test("stay with its run in the same runtime, through a worker and a question", async () => {
+    const runtime = testRuntime(skills, { services: { mail: "shared" } });
+    const { runId } = await runtime.startSkill("s", { input: {}, services: { mail: "own" } });
+    await runtime.workOnce();
+    expect((await runtime.answer(runId, true)).artifacts.send).toBe("own");
+  });
+
+  test("must be given again elsewhere, and the runtime's own never stand in", async () => {
+    const options = { store: storePath(), services: { mail: "shared" } };
+    const { runId } = await testRuntime(skills, options).runSkill("s", { input: {}, services: { mail: "own" } });
+    const other = testRuntime(skills, options);
+    await expect(other.answer(runId, true)).rejects.toMatchObject({ code: "run_held" });
+    await other.submitAnswer(runId, true);
+    await other.workOnce();
+    expect((await other.getRun(runId)).held).toContain('"mail"');
+    expect((await other.waitFor(runId, { services: { mail: "own" } })).artifacts.send).toBe("own");
+  });
+});
+
 describe("workers", () => {
   test("a worker takes started runs, no more at a time than its limit", async () => {
     let active = 0;
