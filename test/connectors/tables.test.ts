@@ -48,6 +48,13 @@ describe("CSV as people save it", () => {
     expect((await grid(Buffer.from(text, "latin1"))).at(-1)).toEqual(["2", "“the café” of the town"]);
   });
 
+  test("a few Chinese words among English are read rightly, or refused", async () => {
+    const english = Buffer.from(`id,name\n${"1,fix the order list and add the tests\n".repeat(40)}2,`);
+    const withGbk = (hex) => grid(Buffer.concat([english, Buffer.from(hex, "hex")]));
+    expect((await withGbk("b5bcb3f6b1a8b1edcaa7b0dc")).at(-1)).toEqual(["2", "导出报表失败"]);
+    await expect(withGbk("d5c5ceb0")).rejects.toThrow(/too few words.*Set `encoding`/);
+  });
+
   test("a stray zero byte stays in its cell", async () => {
     expect((await grid("a,b\né,x\0y\n"))[1]).toEqual(["é", "x\0y"]);
   });

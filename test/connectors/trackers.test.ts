@@ -84,6 +84,41 @@ describe("each tracker's export", () => {
       "#,ステータス,題名,担当者,作成日,終了日",
       "A-1,終了,T,dev-1,2026/02/19 19:31,2026/03/04 09:00",
     ],
+    [
+      "Redmine in Brazilian Portuguese",
+      "#;Situação;Título;Atribuído para;Criado em;Concluído",
+      "A-1;Fechada;T;dev-1;19/02/2026 19:31 h;04/03/2026 09:00 h",
+    ],
+    [
+      "Redmine in Portuguese",
+      "#;Estado;Assunto;Atribuído a;Criado;Fechado",
+      "A-1;Fechado;T;dev-1;19/02/2026 19:31;04/03/2026 09:00",
+    ],
+    [
+      "Redmine in Dutch",
+      "#;Status;Onderwerp;Toegewezen aan;Aangemaakt op;Gesloten",
+      "A-1;Gesloten;T;dev-1;19-02-2026 19:31;04-03-2026 09:00",
+    ],
+    [
+      "Redmine in Traditional Chinese, whose 完成日期 is the due date",
+      "#,狀態,主旨,被分派者,完成日期,建立日期,結束日期",
+      "A-1,已結束,T,dev-1,2026-02-25,2026-02-19 19:31,2026-03-04 09:00",
+    ],
+    [
+      "ZenTao's tasks, whose 最后修改 is a person",
+      "编号,任务名称,任务状态,指派给,由谁完成,创建日期,实际完成,最后修改,最后修改日期",
+      "A-1,T,已关闭,Closed,dev-1,2026-02-19 19:31,2026-03-04 09:00,dev-2,",
+    ],
+    [
+      "ZenTao in Traditional Chinese",
+      "編號,任務名稱,任務狀態,指派給,創建日期,實際完成",
+      "A-1,T,已完成,dev-1,2026-02-19 19:31,2026-03-04 09:00",
+    ],
+    [
+      "ZenTao in English",
+      "ID,Name,Status,AssignedTo,FinishedBy,Created Date,Actual End,Closed",
+      "A-1,T,Closed,Closed,dev-1,2026-02-19 19:31,2026-03-04 09:00,2026-03-11 09:00",
+    ],
     ["TAPD", "ID,标题,状态,处理人,创建时间,完成时间", "A-1,T,已实现,dev-1;,2026-02-19 19:31:00,2026-03-04 09:00:00"],
     [
       "ZenTao",
@@ -92,6 +127,37 @@ describe("each tracker's export", () => {
     ],
   ])("%s", async (_, header, row) => {
     expect((await read([header, row])).tasks).toMatchObject([{ id: "A-1", title: "T", ...done }]);
+  });
+
+  test("a word can mean something else in one tracker", async () => {
+    expect(states(await read(["ID,Name,Status,FinishedBy,Closed Reason", "1,T,Waiting,,"]))).toEqual(["todo"]);
+    expect(states(await read(["ID,Name,Status", "1,T,Waiting"]))).toEqual(["blocked"]);
+  });
+
+  test("a task that was closed as put off did not ship, and an open one stays open", async () => {
+    const found = await read([
+      "ID,标题,状态,解决方法",
+      "1,T,已关闭,延期解决",
+      "2,U,挂起,延期解决",
+      "3,V,已关闭,已解决",
+    ]);
+    expect(states(found)).toEqual(["cancelled", "blocked", "done"]);
+  });
+
+  test("GitLab puts commas between people", async () => {
+    const { tasks } = await read(["Title,State,Assignee,Assignee Username", 'T,Open,"dev-1, dev-2","d1, d2"']);
+    expect(tasks[0].assignee).toBe("dev-1; dev-2");
+  });
+
+  test("an export that ends at its tracker's default limit may be partial", async () => {
+    const issues = (length) =>
+      Array.from({ length }, (_, number) => ({ number, title: "T", state: "OPEN", createdAt: "2026-03-04" }));
+    const partial = [{ kind: "partial" }];
+    expect((await read(JSON.stringify(issues(30)))).notes).toMatchObject(partial);
+    expect((await read(JSON.stringify(issues(31)))).notes).toEqual([]);
+    expect((await fromJson(issues(30))).notes).toEqual([]);
+    const redmine = ["#,Subject,Status", ...issues(500).map(({ number }) => `${number},T,New`)];
+    expect((await read(redmine)).notes).toMatchObject(partial);
   });
 
   test("a zone in the header goes before `timezone`", async () => {

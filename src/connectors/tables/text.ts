@@ -1,10 +1,13 @@
 import { isAscii, isUtf8 } from "node:buffer";
 import { createReadStream } from "node:fs";
+import { basename } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { SkillError } from "../../core/errors.js";
 import { unreadable } from "./table.js";
 
 const CHUNK_BYTES = 2 ** 17;
+const LATIN = /^(iso-8859-[129]|windows-125[02478])$/i;
+const SET_ENCODING = 'Set `encoding` (such as "utf-8", "gb18030", "shift_jis" or "windows-1252"), or save it as UTF-8.';
 
 export interface TextFile {
   path: string;
@@ -33,11 +36,23 @@ export async function detectEncoding(path: string): Promise<string> {
       const wholeLines = sample.length < CHUNK_BYTES / 2 ? sample : sample.subarray(0, sample.lastIndexOf(0x0a));
       // chardet can rank Latin-1 above UTF-8 for English text with an accent or two.
       if (isUtf8(wholeLines) && !isFullOfZeros(sample.toString("latin1"))) return "utf-8";
-      return (await import("chardet")).detect(sample)?.toLowerCase() ?? "utf-8";
+      return guessEncoding(sample, basename(path));
     }
     offset += chunk.length;
   }
   return "utf-8";
+}
+
+async function guessEncoding(sample: Buffer, name: string): Promise<string> {
+  const { analyse, detect } = await import("chardet");
+  const guess = detect(sample)?.toLowerCase() ?? "utf-8";
+  // English outvotes a few words in another script. No Latin word has four accents in a row, so those words decide.
+  const words = sample.toString("latin1").match(/[\x80-\xff]{4,}/g);
+  if (!words || !LATIN.test(guess)) return guess;
+  const [best, next] = analyse(Buffer.from(`${words.join(" ")} `.repeat(Math.ceil(50 / words.length)), "latin1"));
+  if (best && best.confidence >= 80 && best.confidence > (next?.confidence ?? 0) && !LATIN.test(best.name))
+    return best.name.toLowerCase();
+  throw unreadable(`${name} is not UTF-8, and has too few words outside English to tell its encoding. ${SET_ENCODING}`);
 }
 
 export async function* readText({ path, name, encoding }: TextFile, signal?: AbortSignal): AsyncGenerator<string> {
@@ -51,7 +66,6 @@ export async function* readText({ path, name, encoding }: TextFile, signal?: Abo
   } catch (cause) {
     if (cause instanceof SkillError || !String((cause as { code?: string }).code).startsWith("ERR_ENCODING"))
       throw cause;
-    const advice = 'Set `encoding` (such as "utf-8", "gb18030", "shift_jis" or "windows-1252"), or save it as UTF-8.';
-    throw unreadable(`${name} cannot be read as ${encoding}. ${advice}`, cause);
+    throw unreadable(`${name} cannot be read as ${encoding}. ${SET_ENCODING}`, cause);
   }
 }

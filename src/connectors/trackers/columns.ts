@@ -18,7 +18,7 @@ export interface Columns {
   at: Record<Field, number[]>;
   /** GitHub lists pull requests among issues, and marks them with these. */
   pullRequest: number[];
-  dialect?: Dialect;
+  dialect: Omit<Dialect, "signature">;
 }
 
 /** Tells the table reader how much a row looks like an export's header. */
@@ -35,14 +35,16 @@ export function findColumns(
 ): Columns {
   const keys = header.map(keyOf);
   const positions = (key: string): number[] => keys.flatMap((each, position) => (each === key ? [position] : []));
-  let dialect = DIALECTS.find(({ signature }) => wordsOf(signature).every((key) => keys.includes(key)));
+  const matching = DIALECTS.filter(({ signature }) => wordsOf(signature).every((key) => keys.includes(key)));
+  const dialect: Columns["dialect"] = Object.assign({}, ...matching.reverse());
   const refuse = (problem: string): never => {
     const choices = listChoices([...new Set(header.filter(Boolean))], 40);
     const doubt = encoding === "utf-8" ? "" : ` It was read as ${encoding}: if they look garbled, set \`encoding\`.`;
     throw new SkillError("unreadable_tasks", `${name} ${problem} Its columns: ${choices}.${doubt}`);
   };
 
-  const taken = new Set(wordsOf(dialect?.ignore ?? "").flatMap(positions));
+  const listed = (names = ""): number[] => wordsOf(names).flatMap(positions);
+  const taken = new Set([dialect.ignore, ...Object.values(dialect.columns ?? {})].flatMap((names) => listed(names)));
   const find = (field: Field): number[] => {
     const choice = chosen[field];
     if (choice === null) return [];
@@ -51,19 +53,22 @@ export function findColumns(
       return found.length > 0 ? found : refuse(`has no column "${choice}", which \`columns.${field}\` names.`);
     }
     const all = [...new Set(namesOf(field).flatMap(positions))].filter((position) => !taken.has(position));
+    all.unshift(...listed(dialect.columns?.[field]));
     const found = ONE_COLUMN.includes(field) ? all.slice(0, 1) : all;
     for (const position of found) taken.add(position);
     return found;
   };
   const at = Object.fromEntries(FIELDS.map((field) => [field, find(field)])) as Columns["at"];
 
-  if (at.status.length + at.category.length === 0 && dialect?.datesDecide !== "both") {
-    if (openOnly) dialect = { signature: "", datesDecide: "both" };
+  if (at.status.length + at.category.length === 0 && dialect.datesDecide !== "both") {
+    if (openOnly) dialect.datesDecide = "both";
     else refuse('has no column that is known to hold a status. Name it with `columns`, as in {"status": "Stage"}.');
   }
   if (at.id.length + at.title.length === 0) {
     refuse('has no column that is known to hold an id or a title. Name one with `columns`, as in {"title": "Work"}.');
   }
-  const pullRequest = header.flatMap((each, position) => (/^pull_request(\.|$)/.test(each) ? [position] : []));
+  const pullRequest = header.flatMap((each, position) =>
+    /^(pull_request|isPullRequest)(\.|$)/.test(each) ? [position] : [],
+  );
   return { at, pullRequest, dialect };
 }

@@ -18,7 +18,7 @@ export interface TimeText {
 const HALF = [...BEFORE_NOON, ...AFTER_NOON].join("|");
 const PM = new RegExp(`^(${AFTER_NOON.join("|")})$`, "i");
 const TIME = new RegExp(
-  `^(${HALF})?\\s*(\\d{1,2})[:时時](\\d\\d)分?(?::?(\\d\\d)秒?([.,]\\d+)?)?\\s*(${HALF}|Uhr)?\\s*([a-z]{1,4})?\\s*` +
+  `^(${HALF})?\\s*(\\d{1,2})[:时時](\\d\\d)分?(?::?(\\d\\d)秒?([.,]\\d+)?)?\\s*(${HALF}|Uhr|h\\b)?\\s*([a-z]{1,4})?\\s*` +
     "(?:([+-])(\\d\\d?):?(\\d\\d)?)?(?:\\s*(?:\\(.*\\)|\\[.*\\]|UTC))?$",
   "i",
 );
@@ -41,7 +41,7 @@ export function parseTime(text: string): TimeText | undefined {
   if (!match) return undefined;
   const [, halfBefore, hours, minutes, seconds = 0, fraction = ".", halfAfter, zone, sign, zoneHours, zoneMinutes = 0] =
     match;
-  const half = halfBefore ?? (halfAfter === "Uhr" ? undefined : halfAfter);
+  const half = halfBefore ?? (/^(Uhr|h)$/i.test(halfAfter ?? "") ? undefined : halfAfter);
   const hour = half && Number(hours) <= 12 ? (Number(hours) % 12) + (PM.test(half) ? 12 : 0) : Number(hours);
   if (hour > 23 || Number(minutes) > 59 || Number(seconds) > 59) return undefined;
   const milliseconds = Number(fraction.slice(1, 4).padEnd(3, "0"));

@@ -116,7 +116,9 @@ async function feed(
   note("not_tasks", otherLines.length, otherLines);
   const { total, total_count, isLast, nextPageToken } = table.envelope ?? {};
   const hasMore = Number(total ?? total_count) > entries || isLast === false || Boolean(nextPageToken);
-  if (hasMore || entries === dialect?.cutsAt) note("partial", entries);
+  // A list that was passed in or fetched is no export, so its length says nothing.
+  const isExport = format !== "json" || table.encoding !== undefined;
+  if (hasMore || (isExport && entries === dialect.cutsAt)) note("partial", entries);
 }
 
 /** Overlapping exports and histories list a task more than once. Gives the position of each task's latest row. */

@@ -49,12 +49,12 @@ export class RowReader {
     this.#head = head;
     this.#at = columns.at;
     this.#options = options;
-    this.#deciding = columns.dialect?.datesDecide ? DATED.map((field) => columns.at[field]) : [];
+    this.#deciding = columns.dialect.datesDecide ? DATED.map((field) => columns.at[field]) : [];
     this.#dateColumns = DATE_FIELDS.flatMap((field) => columns.at[field]);
     this.#rule = stateRule(options, columns.dialect);
     this.#zones = head.header.map((name) => ZONE_IN_HEADER.exec(name)?.[1]?.replace(/GMT/i, "UTC"));
-    // Elsewhere a comma can be part of a name, as in "Family, Given".
-    const between = (name: string): RegExp => (/^assignees/i.test(name) ? /[;,]/ : /;/);
+    const between = (name: string): RegExp =>
+      columns.dialect.commasBetweenPeople || /^assignees/i.test(name) ? /[;,]/ : /;/;
     this.#people = head.header.map((name) => remembering((cell: string) => peopleIn(cell, between(name))));
     this.#dates = new DateReader(options.timezone, options.dateOrder);
     this.#finder = new OrderFinder(/[\p{sc=Han}\p{sc=Katakana}\p{sc=Hangul}]/u.test(head.header.join()));

@@ -1,3 +1,4 @@
+import type { Columns } from "./columns.js";
 import type { Priority, State, StatusMapping, TaskOptions } from "./task.js";
 import type { Dialect } from "./vocabulary/headers.js";
 import {
@@ -5,6 +6,7 @@ import {
   JUST_OPEN,
   PRIORITY_WORDS,
   RAISED_FLAGS,
+  SHELVING_RESOLUTIONS,
   STATUS_HINTS,
   STATUSES,
 } from "./vocabulary/statuses.js";
@@ -14,6 +16,7 @@ const stateOfWord = lookupIn<State>(STATUSES);
 const priorityOfWord = lookupIn<Priority>(PRIORITY_WORDS);
 const isJustOpen = lookupIn({ yes: JUST_OPEN });
 const isCancelling = lookupIn({ yes: CANCELLING_RESOLUTIONS });
+const isShelving = lookupIn({ yes: SHELVING_RESOLUTIONS });
 const isRaised = lookupIn({ yes: RAISED_FLAGS });
 
 /** Splits "Closed - Won't Fix", "2 - High" or "status::blocked". */
@@ -33,22 +36,28 @@ export interface StateEvidence {
 export type Ruling = Pick<StatusMapping, "state" | "by">;
 
 /** No one column says "done". The order here is the rule. */
-export function stateRule({ statuses = {} }: TaskOptions, dialect?: Dialect): (evidence: StateEvidence) => Ruling {
+export function stateRule(
+  { statuses = {} }: TaskOptions,
+  dialect: Columns["dialect"],
+): (evidence: StateEvidence) => Ruling {
   const chosen = new Map(Object.entries(statuses).map(([status, state]) => [fold(status), state]));
+  const ownWord = lookupIn<State>(dialect.statuses ?? {});
   return (evidence) => {
     const state = chosen.get(fold(evidence.status));
     if (state) return { state, by: "option" };
-    const ruling = fromTracker(evidence, dialect?.datesDecide);
+    const said = ownWord(evidence.status) ?? stateOfStatus(evidence.status);
+    const ruling = fromTracker(said, evidence, dialect.datesDecide);
+    if (ruling.state === "done" && isShelving(evidence.resolution)) return { state: "cancelled", by: "resolution" };
     const canBeBlocked = ruling.state === "todo" || ruling.state === "in_progress" || ruling.state === "unknown";
     return evidence.flagged && canBeBlocked ? { state: "blocked", by: "flag" } : ruling;
   };
 }
 
 function fromTracker(
-  { status, category, resolution, dated }: StateEvidence,
+  said: State | undefined,
+  { category, resolution, dated }: StateEvidence,
   datesDecide: Dialect["datesDecide"],
 ): Ruling {
-  const said = stateOfStatus(status);
   if (said === "cancelled") return { state: said, by: "word" };
   if (stateOfStatus(resolution) === "cancelled" || isCancelling(resolution))
     return { state: "cancelled", by: "resolution" };

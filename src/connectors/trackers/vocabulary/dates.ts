@@ -17,8 +17,26 @@ export const MONTHS = [
   "Dec, December",
 ];
 
-export const BEFORE_NOON = ["a\\.?\\s?m\\.?", "上午", "午前", "오전", "vorm\\."];
-export const AFTER_NOON = ["p\\.?\\s?m\\.?", "下午", "午後", "오후", "nachm\\."];
+export const BEFORE_NOON = [
+  "a\\.?\\s?m\\.?",
+  "上午",
+  "午前",
+  "오전",
+  "vorm\\.",
+  "vormittags",
+  "przed południem",
+  "утра",
+];
+export const AFTER_NOON = [
+  "p\\.?\\s?m\\.?",
+  "下午",
+  "午後",
+  "오후",
+  "nachm\\.",
+  "nachmittags",
+  "po południu",
+  "вечера",
+];
 
 /** Hours ahead of UTC. Abbreviations with several meanings, such as CST and IST, are refused instead. */
 export const ZONE_NAMES: Record<string, number> = {
