@@ -55,8 +55,8 @@ export class ColumnTally {
   #values = 0;
   #dates = 0;
   #hasCodes = false;
-  /** The last value, for as long as the column has counted up one at a time. */
-  #counter: number | undefined;
+  #last = 0;
+  /** How often a value was one more than the last. A column that ever repeats or falls is no running count. */
   #steps = 0;
 
   constructor(userGaps: readonly string[]) {
@@ -81,8 +81,9 @@ export class ColumnTally {
     if (isGapWord) return;
     if (this.#values++ < MOST_CATEGORIES && DATE.test(text)) this.#dates++;
     if (plain) {
-      if (Number(text) - 1 === this.#counter) this.#steps++;
-      this.#counter = Number(text);
+      const rise = Number(text) - this.#last;
+      this.#steps += rise <= 0 ? Number.NEGATIVE_INFINITY : Number(rise === 1);
+      this.#last = Number(text);
     } else if (numeric) {
       this.#hasCodes ||= CODE.test(text);
       this.#marks = this.#marks.filter((mark) => isNumber(text, mark));

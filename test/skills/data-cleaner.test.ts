@@ -66,6 +66,7 @@ describe("filling", () => {
     ["share", ["10%", "20%", "NA", "40%"], "20%", ","],
     ["ratio", ["0.1", "0.2", ""], "0.15", ","],
     ["number of rooms", ["1", "2", "", "9"], "2", ","],
+    ["age", ["1", "2", "", ...Array.from({ length: 29 }, (_, n) => String(1 + (n % 15)))], "7", ","],
     ["country", ["NA", "NA", "", "DE"], "NA", ","],
     ["城市", ["上海", "上海", " ", "北京"], "上海", ","],
   ])("%s: %j gets %s", async (name, cells, fill, delimiter) => {
