@@ -55,11 +55,12 @@ function toMessage(message: ModelMessage, cached: boolean): Anthropic.MessagePar
         })),
       };
     case "assistant": {
-      if (Array.isArray(message.native)) return { role: "assistant", content: message.native };
-      const calls = (message.toolCalls ?? []).map((call) => ({ type: "tool_use" as const, ...call }));
-      // The API refuses an empty turn, although a model can give one.
-      const text = message.text.trim() ? message.text : calls.length === 0 && "(no reply)";
-      return { role: "assistant", content: text ? [{ type: "text", text }, ...calls] : calls };
+      const { native, text, toolCalls = [] } = message;
+      const calls = toolCalls.map((call) => ({ type: "tool_use" as const, ...call }));
+      const content = Array.isArray(native) ? native : [...(text.trim() ? [{ type: "text", text }] : []), ...calls];
+      // The API refuses a turn that is empty or ends in thinking, although a model can give one.
+      const isWhole = ["text", "tool_use"].includes(content.at(-1)?.type);
+      return { role: "assistant", content: isWhole ? content : [...content, { type: "text", text: "(no reply)" }] };
     }
   }
 }

@@ -55,6 +55,12 @@ test("a model's mistakes and a tool's errors go back to the model", async () => 
   expect(api.requests[3].last).toMatch(/call finish/);
 });
 
+test("a turn that holds nothing but thinking doesn't spoil the conversation", async () => {
+  const api = await anthropicStandIn([{ text: "" }, { answer: 3 }]);
+  const { status } = await runTask(api.model);
+  expect([status, api.refused]).toEqual(["success", []]);
+});
+
 test("arguments that are not JSON, from a local model, are sent back as an error", async () => {
   const api = await openaiStandIn([{ tool: "add", input: '{"a": 2,' }, { answer: 5 }]);
   expect((await runTask(api.model, { tools: [add] })).status).toBe("success");

@@ -69,6 +69,10 @@ function checkMessages(body, thinks: boolean) {
     for (const block of results) must(!block.is_error || block.content, `${at}: an error result needs content`);
     if (!thinks || message.role !== "assistant") return;
     must(ofType(message, "thinking").length > 0, `${at}: thinking blocks must be sent back`);
+    must(
+      message.content.at(-1).type !== "thinking",
+      `${at}: The final block in an assistant message cannot be thinking`,
+    );
   });
   // The last signature covers every earlier turn.
   const last = body.messages.findLastIndex((message) => message.role === "assistant");
