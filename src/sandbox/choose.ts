@@ -48,7 +48,7 @@ async function problemWith(kind: Kind): Promise<string | undefined> {
 async function tryNative(): Promise<string | undefined> {
   const workspace = await realpath(await mkdtemp(join(tmpdir(), "skillwright-")));
   try {
-    const caps = { timeoutMs: 60_000, memoryMb: 1024, outputBytes: 4096 };
+    const caps = { timeoutMs: 60_000, memoryMb: 1024, diskMb: 1024, outputBytes: 4096 };
     const job: Job = {
       kind: "native",
       command: "true",

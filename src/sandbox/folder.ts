@@ -17,7 +17,7 @@ import { SkillError } from "../core/errors.js";
 
 const MAX_FILE_BYTES = 64 * 2 ** 20;
 const MAX_FILES = 100_000;
-const UNLISTED = new Set([".git", ".skillwright", ".venv", "node_modules", "__pycache__"]);
+const UNLISTED = /^(node_modules|__pycache__|\.(git|skillwright|venv|tox|(pytest|mypy|ruff)_cache))$/;
 
 /** Files below one folder, by relative path. `..`, links, pipes and devices are refused with `path_not_allowed`. */
 export interface ConfinedFolder {
@@ -87,8 +87,11 @@ export function confinedFolder(folder: string): ConfinedFolder {
       const files: string[] = [];
       const folders = [partsOf(path)];
       for (const parts of folders) {
-        for (const entry of readdirSync(join(root, ...parts), { withFileTypes: true })) {
-          if (UNLISTED.has(entry.name)) continue;
+        const entries = readdirSync(join(root, ...parts), { withFileTypes: true });
+        // A Python virtual environment can have any name.
+        if (parts !== folders[0] && entries.some(({ name }) => name === "pyvenv.cfg")) continue;
+        for (const entry of entries) {
+          if (UNLISTED.test(entry.name)) continue;
           if (entry.isDirectory()) folders.push([...parts, entry.name]);
           else if (entry.isFile()) files.push([...parts, entry.name].join("/"));
         }

@@ -9,10 +9,11 @@ export interface Job {
   env: Record<string, string>;
   timeoutMs: number;
   memoryMb: number;
+  diskMb: number;
   outputBytes: number;
 }
 
-export type Cap = "time" | "memory" | "output";
+export type Cap = "time" | "memory" | "disk" | "output";
 
 /** What that process sends back beside the command's own output. */
 export type Report = { stopped: Cap } | { unavailable: string };

@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
+import type { Writable } from "node:stream";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import type { Ending, Job } from "./job.js";
 
@@ -43,8 +44,9 @@ export async function runJob(job: Job): Promise<Ending> {
   };
   const variables = Object.entries(env).map(([name, value]) => `${name}=${value}`);
   const command = ["/usr/bin/env", "-i", ...variables, "/bin/bash", "-c", job.command, "bash", ...job.args];
-  // Files outside the workspace live in memory, where the supervisor can't count them.
-  const script = `ulimit -c 0 -f ${job.memoryMb * 1024} && exec ${command.map(quote).join(" ")}`;
+  // The command comes through a pipe, since the runtime puts this script into one argument, of at most 128 KB.
+  // The cap on a file is for those that live in memory in places where the supervisor doesn't count them.
+  const script = `ulimit -c 0 -f ${job.memoryMb * 1024} && mapfile -d "" -u 3 words && exec "\${words[@]}" 3<&-`;
 
   // Without initialize() there is no proxy, so the command's network holds nothing but its own loopback.
   const wrapped = await SandboxManager.wrapWithSandbox(script, "/bin/bash", {
@@ -59,12 +61,11 @@ export async function runJob(job: Job): Promise<Ending> {
   // With exec, bubblewrap is this process's own child, and dies with it.
   const child = spawn("/bin/bash", ["--norc", "-c", `exec ${wrapped}`], {
     cwd: job.workspace,
-    stdio: ["pipe", "inherit", "inherit"],
+    stdio: ["pipe", "inherit", "inherit", "pipe"],
   });
   // A command needn't read its input.
-  child.stdin.on("error", () => {}).end(job.stdin);
+  child.stdin?.on("error", () => {}).end(job.stdin);
+  (child.stdio[3] as Writable).on("error", () => {}).end(command.map((word) => `${word}\0`).join(""));
   const [exitCode] = await once(child, "exit");
   return { exitCode: exitCode ?? 1 };
 }
-
-const quote = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;

@@ -25,6 +25,8 @@ export interface SandboxOptions {
   timeout?: Duration;
   /** For all of a command's processes together. Default 1,024. */
   memoryMb?: number;
+  /** What one command may write to disk, on Linux. Default 4,096. */
+  diskMb?: number;
   /** For stdout and stderr together. Default 1 MB. */
   outputBytes?: number;
 }
@@ -72,6 +74,7 @@ const settingsSchema = z.object({
   env: variables,
   timeoutMs: z.number().min(1).max(864e5),
   memoryMb: z.int().min(256).default(1024),
+  diskMb: z.int().min(1).default(4096),
   outputBytes: z
     .int()
     .min(1)
@@ -99,8 +102,12 @@ export async function openSandbox(options: SandboxOptions): Promise<Sandbox> {
     throw new SkillError("invalid_sandbox", `${writable.path} is in the workspace, so it can't be read-only.`);
   const kind = await chooseKind(options.kind);
 
-  const run: Sandbox["run"] = (command, { args = [], stdin = "", signal } = {}) =>
-    supervise({ ...settings, kind, workspace, readOnly, command, args, stdin }, signal);
+  const run: Sandbox["run"] = async (command, { args = [], stdin = "", signal } = {}) => {
+    if ([command, ...args, ...Object.values(settings.env)].some((word) => word.includes("\0"))) {
+      throw new SkillError("invalid_sandbox", "A command, argument or variable can't hold a NUL. Use stdin or a file.");
+    }
+    return supervise({ ...settings, kind, workspace, readOnly, command, args, stdin }, signal);
+  };
 
   const pathInside = (script: string): string => {
     const real = realpathSync(script);

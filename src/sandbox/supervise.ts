@@ -2,7 +2,7 @@ import { fork } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { SkillError } from "../core/errors.js";
 import type { Cap, Job, Report } from "./job.js";
-import { treeMemoryMb } from "./memory.js";
+import { usageOf } from "./usage.js";
 
 export interface CommandResult {
   /** Never 0 for a command that was stopped. */
@@ -16,7 +16,7 @@ export interface CommandResult {
 
 export const OWN_FOLDER = fileURLToPath(new URL(".", import.meta.url));
 
-const MEMORY_POLL_MS = 50;
+const POLL_MS = 50;
 const WASM_PAGES_PER_MB = 16;
 const KILLED = 137;
 
@@ -45,7 +45,11 @@ export function supervise(job: Job, signal?: AbortSignal): Promise<CommandResult
       kill();
     };
     const deadline = setTimeout(stop, job.timeoutMs, "time");
-    const memoryWatch = setInterval(() => treeMemoryMb(child.pid) > job.memoryMb && stop("memory"), MEMORY_POLL_MS);
+    const watch = setInterval(() => {
+      const { memoryMb, diskMb } = usageOf(child.pid);
+      if (memoryMb > job.memoryMb) stop("memory");
+      else if (diskMb > job.diskMb) stop("disk");
+    }, POLL_MS);
     signal?.addEventListener("abort", kill);
 
     for (const name of ["stdout", "stderr"] as const) {
@@ -64,7 +68,7 @@ export function supervise(job: Job, signal?: AbortSignal): Promise<CommandResult
     });
     child.on("close", (code) => {
       clearTimeout(deadline);
-      clearInterval(memoryWatch);
+      clearInterval(watch);
       signal?.removeEventListener("abort", kill);
       if (signal?.aborted || failure) return reject(signal?.aborted ? signal.reason : failure);
       const stdout = Buffer.concat(output.stdout).toString();
@@ -77,10 +81,11 @@ export function supervise(job: Job, signal?: AbortSignal): Promise<CommandResult
   });
 }
 
-function explain(cap: Cap, { timeoutMs, memoryMb, outputBytes }: Job): string {
+function explain(cap: Cap, { timeoutMs, memoryMb, diskMb, outputBytes }: Job): string {
   const reasons: Record<Cap, string> = {
     time: `it ran for longer than ${timeoutMs / 1000} s`,
     memory: `it ran out of memory (the cap is ${memoryMb} MB)`,
+    disk: `it wrote more than ${diskMb} MB to disk`,
     output: `it printed more than ${outputBytes} bytes`,
   };
   return `The sandbox stopped the command: ${reasons[cap]}.`;

@@ -1,6 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
 import { type Tool, tool } from "../core/agent.js";
+import { messageOf } from "../core/errors.js";
 import { type ConfinedFolder, confinedFolder } from "./folder.js";
 import type { CommandResult, Sandbox } from "./sandbox.js";
 
@@ -124,14 +125,14 @@ function readText(files: ConfinedFolder, file: string): string {
 function linesWith(text: string, files: ConfinedFolder, file: string): string[] {
   const wanted = text.toLowerCase();
   try {
-    return readText(files, file)
-      .split("\n")
-      .flatMap((line, index) =>
-        line.toLowerCase().includes(wanted) ? `${file}:${index + 1}: ${line.slice(0, 200)}` : [],
-      );
-  } catch {
-    // One binary or huge file shouldn't end the search.
-    return [];
+    const bytes = files.read(file);
+    const isBinary = bytes.subarray(0, 8000).includes(0);
+    return (isBinary ? [] : bytes.toString().split("\n")).flatMap((line, index) =>
+      line.toLowerCase().includes(wanted) ? `${file}:${index + 1}: ${line.slice(0, 200)}` : [],
+    );
+  } catch (error) {
+    // One huge file shouldn't end the search, nor seem to lack the text.
+    return [`Not searched: ${messageOf(error)}`];
   }
 }
 

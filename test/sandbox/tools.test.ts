@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, truncateSync } from "node:fs";
 import { join } from "node:path";
 import { fileTools, openSandbox, shellTool } from "skillwright/sandbox";
 import { describe, expect, test } from "vitest";
@@ -11,6 +11,15 @@ const caller = (tools) => (name, input) => {
 };
 
 describe("file tools", () => {
+  test("a search reads other encodings, and names a file that is too large", async () => {
+    const folder = tempDir();
+    writeFiles(folder, { "huge.log": "", "old.log": Buffer.from("café\nERROR 1", "latin1"), "a.bin": "\0ERROR" });
+    truncateSync(join(folder, "huge.log"), 65 * 2 ** 20);
+    expect(await caller(fileTools(folder))("search_files", { text: "error" })).toBe(
+      'Not searched: "huge.log" is over 64 MB.\nold.log:2: ERROR 1',
+    );
+  });
+
   test("write, edit, search, list, page through and delete files", async () => {
     const folder = tempDir();
     const call = caller(fileTools(folder));

@@ -27,6 +27,14 @@ export function sandboxContract(kind) {
       expect(readFileSync(join(sandbox.workspace, "out.txt"), "utf8")).toBe(text);
     });
 
+    test("a command takes thousands of arguments, empty ones too, but no NUL", async () => {
+      const sandbox = await open();
+      const args = ["", ...Array.from({ length: 5000 }, (_, index) => `src/package/module_${index}/file.py`), ""];
+      const { stdout } = await sandbox.run('echo "$# [$1] $2"', { args });
+      expect(stdout).toBe("5002 [] src/package/module_0/file.py\n");
+      await expect(sandbox.run("true", { args: ["a\0b"] })).rejects.toMatchObject({ code: "invalid_sandbox" });
+    });
+
     test("scripts in a read-only folder import their siblings and read their assets", async () => {
       const folder = tempDir();
       writeFiles(folder, {
