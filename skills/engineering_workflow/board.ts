@@ -1,7 +1,6 @@
-import { renameSync } from "node:fs";
-import { join } from "node:path";
 import type { ConfinedFolder } from "skillwright/sandbox";
 import { inline } from "./fields.js";
+import { writeWhole } from "./project.js";
 
 export interface Task {
   id: string;
@@ -21,9 +20,7 @@ export function readBoard(documents: ConfinedFolder): Task[] {
 
 /** Keeps the tasks as tasks.json, and as tasks.md for people. */
 export function writeBoard(documents: ConfinedFolder, tasks: readonly Task[]): void {
-  // A crash in the middle of a write must not cost the board.
-  documents.write("tasks.draft", JSON.stringify(tasks, null, 2));
-  renameSync(join(documents.path, "tasks.draft"), join(documents.path, "tasks.json"));
+  writeWhole(documents, "tasks.json", JSON.stringify(tasks, null, 2));
   const rows = tasks.map(({ id, status, title, criteria, dependsOn, handover = "" }) =>
     [id, status, title, criteria.join(", "), dependsOn.join(", "), handover].map(inline).join(" | "),
   );

@@ -1,10 +1,18 @@
+import { createHash } from "node:crypto";
 import { chmodSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { SkillError, type StepContext } from "skillwright";
 import { type ConfinedFolder, confinedFolder, openSandbox, type Sandbox } from "skillwright/sandbox";
 
-const SECRETS = /(^|\/)(\.env(\.(?!example$|sample$)[^/]+)?|\.npmrc|\.netrc)$/;
+const SECRETS =
+  /(^|\/)\.(env(\.(?!example$|sample$)[^/]+)?|envrc|npmrc|netrc|pypirc|pgpass|git-credentials|(aws|ssh)\/.*)$/;
 const SOURCE_NOTE = "source.txt";
+
+/** The digests of the project as it was first copied. `original` moves on with each run, and these don't. */
+export const FIRST_DIGESTS = "digests/first.json";
+
+/** A digest of each file's content, by its path. */
+export type Digests = Map<string, string>;
 
 export interface Change {
   path: string;
@@ -38,6 +46,7 @@ export function openProject({ input, workspace, resolvePath }: ProjectStep): Pro
       source === undefined ? undefined : confinedFolder(source),
       join(documents.path, "original"),
     );
+    documents.write(FIRST_DIGESTS, JSON.stringify([...digestsOf(original)]));
     // The rename is what marks the copy as whole.
     renameSync(freshCopy(original, join(documents.path, "copying")).path, join(documents.path, "project"));
   }
@@ -52,7 +61,7 @@ export function openProject({ input, workspace, resolvePath }: ProjectStep): Pro
     files,
     original,
     source,
-    changes: () => changesBetween(original, files),
+    changes: () => changesBetween(digestsOf(original), digestsOf(files)),
     sandbox(folder = files) {
       const link = join(folder.path, "node_modules");
       if (packages && !lstatSync(link, { throwIfNoEntry: false })) symlinkSync(packages, link, "junction");
@@ -66,7 +75,7 @@ export function freshCopy(from: ConfinedFolder | undefined, path: string): Confi
   rmSync(path, { recursive: true, force: true });
   mkdirSync(path);
   const copy = confinedFolder(path);
-  for (const file of from?.list() ?? []) if (from && !SECRETS.test(file)) copyFile(from, copy, file);
+  if (from) for (const file of filesOf(from)) copyFile(from, copy, file);
   return copy;
 }
 
@@ -75,15 +84,24 @@ export function copyFile(from: ConfinedFolder, to: ConfinedFolder, file: string)
   chmodSync(join(to.path, file), (statSync(join(from.path, file)).mode & 0o755) | 0o600);
 }
 
-export const isSame = (one: ConfinedFolder, other: ConfinedFolder, file: string): boolean =>
-  one.has(file) ? other.has(file) && one.read(file).equals(other.read(file)) : !other.has(file);
+/** A crash in the middle leaves the file as it was. */
+export function writeWhole(folder: ConfinedFolder, file: string, content: string): void {
+  folder.write(`${file}.draft`, content);
+  renameSync(join(folder.path, `${file}.draft`), join(folder.path, file));
+}
 
-function changesBetween(original: ConfinedFolder, files: ConfinedFolder): Change[] {
-  const [before, after] = [new Set(original.list()), new Set(files.list().filter((file) => !SECRETS.test(file)))];
-  return [...new Set([...after, ...before])].flatMap((path): Change[] => {
+const filesOf = (folder: ConfinedFolder): string[] => folder.list().filter((file) => !SECRETS.test(file));
+
+export const digestOf = (content: string | Buffer): string => createHash("sha256").update(content).digest("hex");
+
+export const digestsOf = (folder: ConfinedFolder): Digests =>
+  new Map(filesOf(folder).map((file) => [file, digestOf(folder.read(file))]));
+
+export function changesBetween(before: Digests, after: Digests): Change[] {
+  return [...new Set([...after.keys(), ...before.keys()])].flatMap((path): Change[] => {
     if (!before.has(path)) return [{ path, change: "added" }];
     if (!after.has(path)) return [{ path, change: "deleted" }];
-    return isSame(original, files, path) ? [] : [{ path, change: "changed" }];
+    return before.get(path) === after.get(path) ? [] : [{ path, change: "changed" }];
   });
 }
 

@@ -171,6 +171,48 @@ describe("each skill alone", () => {
     expect([read(project, "leap.py"), read(project, "README.md")]).toEqual([RIGHT, "Mine."]);
   });
 
+  test("a virtual environment, tools' caches and files of credentials are not part of the project", async () => {
+    const others = ["venv/pyvenv.cfg", "venv/lib/test_x.py", ".pytest_cache/x", ".envrc", ".aws/credentials"];
+    const project = folderOf({ "leap.py": BUGGY, ...Object.fromEntries(others.map((name) => [name, "x"])) });
+    const { run } = await engineering();
+    const { artifacts } = await run("implement_task", { task: "Mend it", project });
+    expect(readdirSync(artifacts.folder)).toEqual(["leap.py"]);
+  });
+
+  test("a folder can be delivered to again, and gets the work of every run since", { timeout: 180_000 }, async () => {
+    const project = folderOf({ "leap.py": BUGGY });
+    const versions = [{ "leap.py": RIGHT, "test_leap.py": TESTS }, { "one.py": "N = 1" }, { "one.py": "N = 2" }];
+    const { run } = await engineering({
+      plan: () => [{ answer: { ...PLAN, tasks: [{ ...PLAN.tasks[0], criteria: ["AC1", "AC2"] }] } }],
+      implement: () => [writing(versions[0]), DONE],
+    });
+    const input = { request: ISSUE, project, refactor: true };
+    const { runId: workspace } = await run("engineering_workflow", input);
+    versions.shift();
+    expect((await run("engineering_workflow", { ...input, out: project }, { workspace })).status).toBe("success");
+    expect([read(project, "leap.py"), read(project, "one.py")]).toEqual([RIGHT, "N = 1"]);
+
+    versions.shift();
+    await run("implement_task", { task: "Count on", project }, { workspace });
+    expect((await run("deliver_project", { project, out: project }, { workspace })).status).toBe("success");
+    expect(read(project, "one.py")).toBe("N = 2");
+  });
+
+  test("after an outage in the second task, a retry repeats no finished task", { timeout: 180_000 }, async () => {
+    let isDown = true;
+    const { api, runtime, run } = await engineering({
+      implement: ({ task }) =>
+        isDown && task === "Test centuries"
+          ? [{ status: 529 }]
+          : [writing(task === "Test centuries" ? { "test_leap.py": TESTS } : { "leap.py": RIGHT }), DONE],
+    });
+    const failed = await run("engineering_workflow", { request: ISSUE });
+    expect(failed.status).toBe("failed");
+    isDown = false;
+    expect(await runtime.retry(failed.runId)).toMatchObject({ status: "success", risks: [] });
+    expect(api.requests.filter((each) => evidenceOf(each).task === "Write is_leap")).toHaveLength(2);
+  });
+
   test.each(["project", "out"])("a confined run refuses a `%s` outside its folders", async (field) => {
     const { run } = await engineering();
     const result = await run("engineering_workflow", { request: ISSUE, [field]: tempDir() }, { folders: [] });
