@@ -46,14 +46,16 @@ const MAX_TEMPERATURE = 0.2;
 // setTimeout fires at once for anything longer.
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
 
-export function step({ retries = 0, backoff = 200, timeout }: StepOptions = {}): StepDecorator {
+export function step({ retries = 0, backoff = 200, timeout }: StepOptions = {}, ...misplaced: never[]): StepDecorator {
+  requireBrackets("step", misplaced);
   requireWhole("@step retries", retries, 0, 100);
   const timeoutMs = timeout === undefined ? undefined : Math.ceil(toMilliseconds(timeout));
   if (timeoutMs !== undefined) requireWhole("@step timeout, in milliseconds,", timeoutMs, 1, MAX_TIMEOUT_MS);
   return decorator("step", { retries, backoffMs: toMilliseconds(backoff), timeoutMs });
 }
 
-export function decision(options: DecisionOptions = {}): StepDecorator {
+export function decision(options: DecisionOptions = {}, ...misplaced: never[]): StepDecorator {
+  requireBrackets("decision", misplaced);
   const { temperature = 0, votes = 1 } = options;
   if (!(temperature >= 0 && temperature <= MAX_TEMPERATURE)) {
     throw new SkillError(
@@ -85,6 +87,10 @@ function decorator(kind: string, policy: Partial<StepPolicy>): StepDecorator {
         define(this, context.name);
       });
   };
+}
+
+function requireBrackets(name: string, misplaced: unknown[]): void {
+  if (misplaced.length > 0) throw new SkillError("invalid_skill", `Write @${name}() with the brackets.`);
 }
 
 function requireWhole(subject: string, value: number, least: number, most: number): void {

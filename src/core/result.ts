@@ -11,6 +11,8 @@ export interface RunError {
   message: string;
   /** The step that failed, when one did. */
   step?: string;
+  /** The file and line where an error that no skill meant to throw came from. */
+  at?: string;
 }
 
 export interface Question {

@@ -9,6 +9,7 @@ import type { Lease } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
 import type { Attempt } from "./attempt.js";
 import type { Environment } from "./environment.js";
+import { describeFailure } from "./failure.js";
 import { Progress } from "./progress.js";
 
 /** Thrown when this process must let go of a run without ending it. It is never a step's failure. */
@@ -162,10 +163,15 @@ export class Execution {
   }
 
   toError(error: unknown, step?: string): RunError {
+    const { code, message, at } = describeFailure(error);
     // The environment can gain secrets after start-up, and an error is rare enough to look again.
-    const message = this.secrets.addEnvironment(process.env).hideInMessage(messageOf(error));
-    const code = error instanceof SkillError ? error.code : "step_failed";
-    return { code, message: message.length > 4000 ? `${message.slice(0, 4000)}…` : message, ...(step && { step }) };
+    const safe = this.secrets.addEnvironment(process.env).hideInMessage(message);
+    return {
+      code,
+      message: safe.length > 4000 ? `${safe.slice(0, 4000)}…` : safe,
+      ...(step && { step }),
+      ...(at && { at }),
+    };
   }
 
   emit(body: EventBody): void {

@@ -40,6 +40,7 @@ describe("defining a skill", () => {
 
   test("a wrong policy is refused where it is written", () => {
     expect(() => decision({ temperature: 0.3 })).toThrow("from 0 to 0.2");
+    expect(() => decision(() => {}, { kind: "method" })).toThrow("with the brackets");
     expect(() => step({ retries: -1 })).toThrow("whole number");
     expect(() => step({ timeout: "soon" })).toThrow("not a duration");
     const skill = skillOf("s", { a() {}, b() {} });
@@ -61,7 +62,10 @@ describe("defining a skill", () => {
       }),
     ]);
     expect((await runtime.runSkill("adds", { input: {} })).status).toBe("failed");
-    expect((await runtime.runSkill("keeps", { input: {} })).status).toBe("failed");
+    expect((await runtime.runSkill("keeps", { input: {} })).error).toMatchObject({
+      message: expect.stringContaining("in step outputs"),
+      at: expect.stringMatching(/^core.skills\.test\.ts:\d+$/),
+    });
   });
 
   test("reading a later step fails at run time too", async () => {
@@ -79,6 +83,7 @@ describe("misuse throws before a run exists", () => {
   test.each([
     ["nope", { input: {} }, "unknown_skill", "Skills: s"],
     ["s", { input: { n: "1" }, services: { db: 1 } }, "invalid_input", "n: Invalid input"],
+    ["s", { input: {}, services: { db: 1 } }, "invalid_input", "n: is required"],
     ["s", { n: 1 }, "invalid_input", "under `input`"],
     ["s", { input: { n: 1 } }, "missing_dependency", '"db"'],
     ["s", { input: { n: 1 }, version: "9" }, "unknown_version", "It has: 1"],
