@@ -1,12 +1,13 @@
 import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
-import { ask } from "skillwright";
-import { expect, test } from "vitest";
+import { ask, call, createRuntime } from "skillwright";
+import { createHandler } from "skillwright/server";
+import { expect, test, vi } from "vitest";
 import { z } from "zod";
 import { eventually } from "../support/processes.js";
-import { tempDir } from "../support/project.js";
+import { tempDir, tempProject } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
-import { served } from "./support.js";
+import { SITE, served, TOKEN } from "./support.js";
 
 const double = skillOf("double", { twice: ({ input }) => input.n * 2 }, { input: z.object({ n: z.number() }) });
 const asking = skillOf("asking", { first: () => 1, ok: () => ask({ question: "Go?", answer: z.boolean() }) });
@@ -87,6 +88,36 @@ test("streams a run that another runtime's worker drives, and resumes a stream",
   expect(text).toContain('"artifacts":{"first":1,"ok":true}');
   expect(names(await (await raw(events, undefined, { "last-event-id": "0" })).text())).toEqual(["step", "result"]);
   expect((await raw(events, undefined, { "last-event-id": "end" })).status).toBe(204);
+});
+
+test("a stream doesn't read the run again for each step of its children", async () => {
+  const wait = ({ input }) => new Promise((resolve) => setTimeout(resolve, input % 10));
+  const fan = skillOf("fan", { all: () => call(Array.from({ length: 300 }, (_, index) => call("leaf", index))) });
+  const { runtime, api, raw } = served([fan, skillOf("leaf", { wait })]);
+  const { runId } = (await api("/skills/fan/runs?wait=false", {})).body;
+  const [reads, began] = [vi.spyOn(runtime, "getRun"), performance.now()];
+  const text = (await raw(`/runs/${runId}/events`)).text();
+  await runtime.waitFor(runId);
+  expect(await text).toContain('"status":"success"');
+  const polls = (performance.now() - began) / 250;
+  expect(reads.mock.calls.length).toBeLessThan(polls + 10);
+});
+
+test("the cause of a broken skill or store, which names the server's paths, goes only to the log", async () => {
+  const dir = tempProject({ "skills/broken/skill.js": 'import "missing-package";', "bad.db": "not a database" });
+  const logger = { error: vi.fn() };
+  for (const [code, options] of [
+    ["invalid_skill", { projectDir: dir }],
+    ["store_corrupt", { store: join(dir, "bad.db") }],
+  ]) {
+    const runtime = createRuntime({ store: ":memory:", ...options });
+    const handler = createHandler(runtime, { token: TOKEN, logger });
+    const headers = { authorization: `Bearer ${TOKEN}` };
+    const { error } = await (await handler(new Request(`${SITE}/api/skills/broken`, { headers }))).json();
+    await runtime.close();
+    expect(error).toEqual({ code, message: expect.not.stringContaining(dir) });
+    expect(logger.error).toHaveBeenLastCalledWith(expect.stringContaining(dir));
+  }
 });
 
 test("the OpenAPI document checks each skill's requests and replies, recursive schemas included", async () => {

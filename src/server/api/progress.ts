@@ -14,7 +14,7 @@ const KEEP_ALIVE_MS = 15_000;
 
 /**
  * Streams a run as the store has it, so that it doesn't matter which process drives the run.
- * This process's own events only cut the wait short.
+ * The run's events in this process only cut the wait short. Its children's don't: each read lists them all.
  */
 export function progressStreams(
   { runtime }: Gateway,
@@ -40,7 +40,7 @@ export function progressStreams(
         return stream.writeSSE({ event, data: toJson(data), id });
       };
       const unsubscribe = runtime.subscribe((event) => {
-        if (event.runId === runId || event.rootId === runId) alarm.ring();
+        if (event.runId === runId) alarm.ring();
       });
       stream.onAbort(() => alarm.ring());
       open++;
