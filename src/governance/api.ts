@@ -26,7 +26,7 @@ export interface GovernanceApi {
   ): Promise<{ correction: Experience.Correction; lesson?: Experience.Lesson }>;
   withdrawCorrection(runId: string, step: string): Promise<void>;
   /** The latest 1,000, newest first. */
-  listCorrections(scope?: Experience.Scope): Promise<Experience.Correction[]>;
+  listCorrections(scope?: Experience.Scope & { runId?: string }): Promise<Experience.Correction[]>;
   /** Asks recorded and corrected decisions again, without the memory. No run is started. */
   evalDecisions(options?: Experience.EvalOptions): Promise<Experience.DecisionPointEval[]>;
 

@@ -33,15 +33,14 @@ export async function findCorrection(database: Database, question: string): Prom
   return rows.map(toCorrection)[0];
 }
 
-/** Newest first. */
+/** The latest 1,000, newest first. */
 export async function listCorrections(
   database: Database,
-  { skill, tenant, step }: Scope & { step?: string },
-  limit = 1000,
+  { skill, tenant, step, runId }: Scope & { step?: string; runId?: string },
 ): Promise<Correction[]> {
-  const [where, ...values] = whereEqual({ skill, tenant, step });
-  const sql = `SELECT * FROM corrections WHERE ${where} ORDER BY made_at DESC, run_id DESC LIMIT ?`;
-  return (await database.read<CorrectionRow>(sql, ...values, limit)).map(toCorrection);
+  const [where, ...values] = whereEqual({ skill, tenant, step, run_id: runId });
+  const sql = `SELECT * FROM corrections WHERE ${where} ORDER BY made_at DESC, run_id DESC LIMIT 1000`;
+  return (await database.read<CorrectionRow>(sql, ...values)).map(toCorrection);
 }
 
 /** Replaces any earlier correction of the question, and forgets the answer that it corrects. */

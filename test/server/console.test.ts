@@ -72,6 +72,7 @@ test("markup stays text in every field that a page shows", async () => {
 test("a form gives typed input, and leaves out what is empty", async () => {
   const input = z.object({
     code: z.string(),
+    file: z.string(),
     amount: z.number(),
     urgent: z.boolean(),
     level: z.literal([1, 2]),
@@ -85,6 +86,7 @@ test("a form gives typed input, and leaves out what is empty", async () => {
   const { runtime, page } = served([skillOf("form", { keep: () => 1 }, { input })], { basePath: "/tools" });
   const typed = {
     code: "007\r\n1",
+    file: "a b.csv\r\n",
     amount: "-1.5",
     urgent: "false",
     level: "2",
@@ -103,6 +105,7 @@ test("a form gives typed input, and leaves out what is empty", async () => {
   expect(sent.location).toMatch(/^\/tools\/runs\//);
   expect((await runtime.getRun(runIdOf(sent))).input).toEqual({
     code: "007\n1",
+    file: "a b.csv",
     amount: -1.5,
     urgent: false,
     level: 2,
@@ -133,6 +136,18 @@ test("answers once, corrects a decision and withdraws its lesson", async () => {
   const { id } = await runtime.addLesson({ text: "Slowness is low.", runs: [runId] });
   await page(`/skills/ticket_triage/lessons/${id}/withdraw`, {});
   expect(await runtime.listLessons({ status: "withdrawn" })).toMatchObject([{ id }]);
+});
+
+test("a run shows its correction, however many came after it", async () => {
+  const { runtime, page } = served([Triage], {}, { model: scriptedModel(() => ({ answer: { severity: "low" } })) });
+  const corrected = async (text) => {
+    const { runId } = await runtime.runSkill("ticket_triage", { input: { text } });
+    await runtime.correct(runId, "rate", { severity: "high" }, { reason: `Because of ${text}`, lesson: false });
+    return runId;
+  };
+  const first = await corrected("the first");
+  await Promise.all(Array.from({ length: 1000 }, (_, index) => corrected(`ticket ${index}`)));
+  expect((await page(`/runs/${first}`)).text).toContain("Because of the first");
 });
 
 test("shows missed slots, pauses and runs a schedule, and rolls a version back", async () => {

@@ -50,10 +50,6 @@ export function readField(field: Field, form: URLSearchParams): unknown {
 const partsOf = (fields: Field[], form: URLSearchParams): [string, unknown][] =>
   fields.map((part): [string, unknown] => [part.key, readField(part, form)]).filter(([, value]) => value !== undefined);
 
-/** In a box for text, quotation marks are part of the text. */
-const readText = (text: string, schema: JsonSchema): unknown =>
-  schema.type === "string" ? text : readTyped(text, schema);
-
 /** Undefined if the field was left empty. */
 function readGiven(field: Field, form: URLSearchParams): unknown {
   if (field.kind === "group") {
@@ -68,9 +64,10 @@ function readGiven(field: Field, form: URLSearchParams): unknown {
     case "choices":
       return form.getAll(field.name).map((each) => readTyped(each, {}));
     case "lines":
-      return text.split("\n").flatMap((line) => (line.trim() === "" ? [] : [readText(line.trim(), field.item)]));
+      return text.split("\n").flatMap((line) => (line.trim() === "" ? [] : [readTyped(line.trim(), field.item)]));
     case "typed":
-      return readText(text, field.schema);
+      // The box looks like one line, so people press Enter after a file's name.
+      return readTyped(/^([^\n]+)\n+$/.exec(text)?.[1] ?? text, field.schema);
   }
 }
 

@@ -46,7 +46,7 @@ export const stateOf = ({ status, steps, files, children, questions }: RunReport
 export async function runPage({ runtime }: Gateway, runId: string, refused?: Refused): Promise<Page> {
   const run = await runtime.getRun(runId);
   const { skill, status, error, held, risks, figures, parentId } = run;
-  const corrections = figures.decisions > 0 ? await runtime.listCorrections({ skill, tenant: run.tenant }) : [];
+  const corrections = figures.decisions > 0 ? await runtime.listCorrections({ skill, runId }) : [];
   const artifacts = Object.entries(run.artifacts).filter(([, value]) => !isHtmlDocument(value));
   const [frames, result] = [documents(run), showValue(Object.fromEntries(artifacts))];
   const actions = html`
@@ -79,14 +79,7 @@ export async function runPage({ runtime }: Gateway, runId: string, refused?: Ref
         ${artifacts.length > 0 && card("Result", frames.length > 0 ? folded("result", "Show the data", result) : result)}
         ${card("Input", showValue(run.input))}
       </div><div>
-        ${card(
-          "Steps",
-          timeline(
-            run,
-            corrections.filter((each) => each.runId === runId),
-            refused,
-          ),
-        )}
+        ${card("Steps", timeline(run, corrections, refused))}
         ${run.files.length > 0 && card("Files", fileList(run))}
         ${run.lessons.length > 0 && card("Lessons applied", showValue(run.lessons.map(({ text }) => text)))}
         ${card("About", about)}
