@@ -8,6 +8,7 @@ import { changeLesson } from "../store/experience-lessons.js";
 import { choiceReader, listedValues, sameChoices } from "./choices.js";
 import { accuracyOf, decisionPolicy } from "./evaluate.js";
 import { checkWording, keepLesson, LONGEST_LESSON, MOST_SOURCES, noRoom } from "./lessons.js";
+import { percent } from "./percent.js";
 import { replay } from "./replay.js";
 import { RunData } from "./run-data.js";
 import { ActiveLessons, mostRelevant } from "./select.js";
@@ -101,7 +102,6 @@ async function tryOut(env: Environment, lesson: Lesson, cases: Correction[], opt
   };
   const [before, after] = [await accuracyWith(), await accuracyWith(lesson.text)];
 
-  const percent = (share: number): string => `${Math.round(share * 100)}%`;
   let note = "Its trial didn't finish, because the model failed.";
   let passed = false;
   if (before !== undefined && after !== undefined) {

@@ -14,7 +14,7 @@ export type LessonDraft = Omit<Lesson, "id" | "shared" | "createdAt">;
 const invalid = (message: string): SkillError => new SkillError("invalid_lesson", message);
 
 /** The same topic, by default the same text, is the same lesson. */
-export const lessonId = ({ skill, tenant, step, text }: LessonDraft, topic = text): string =>
+const lessonId = ({ skill, tenant, step, text }: LessonDraft, topic = text): string =>
   digest(skill, tenant ?? "", step ?? "", topic).slice(0, 12);
 
 /**

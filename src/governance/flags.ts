@@ -1,11 +1,10 @@
+import { percent } from "../experience/percent.js";
 import type { HealthFlag, HealthReport, SkillHealth, VersionHealth } from "./types.js";
 
 export const QUIET_DAYS = 14;
 const FEWEST_RUNS = 10;
 // A rate is flagged when it is off by more than one in ten.
 const TOLERANCE = 0.1;
-
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
 
 /**
  * Three things can be wrong, and each has its own remedy: requests miss the skill (its description),

@@ -2,6 +2,7 @@ import { SkillError } from "../core/errors.js";
 import type { Environment } from "../engine/environment.js";
 import { newId, requireSkill } from "../engine/start.js";
 import { cached } from "../experience/cached.js";
+import { percent } from "../experience/percent.js";
 import { watchRevision } from "../store/experience-marks.js";
 import { recentOutcomes, setVersionState, type VersionState, versionStates } from "../store/experience-rollouts.js";
 import { isClearlyWorse, sampleOf, windowFor } from "./comparison.js";
@@ -69,18 +70,17 @@ export class Rollouts {
     // Runs that start meanwhile don't look too.
     const next = { picks: Number.POSITIVE_INFINITY, at: performance.now() + LOOK_EVERY_MS };
     this.#nextLook.set(skill, next);
-    const { minRuns = 1, percent = 50 } = (await this.#settings()).get(skill) ?? {};
+    const { minRuns = 1, percent: share = 50 } = (await this.#settings()).get(skill) ?? {};
     const last = (await this.#statesOf(skill)).find(({ version }) => version === canary);
     const since = last?.state === "canary" ? last.afterRun : "";
-    const outcomes = await recentOutcomes(this.#env.database, skill, windowFor(percent));
+    const outcomes = await recentOutcomes(this.#env.database, skill, windowFor(share));
     const sample = sampleOf(outcomes, { canary, stable, since, minRuns });
     // The larger the sample, the less one more run can change.
     next.picks = Math.max(FEWEST_PICKS_BETWEEN_LOOKS, sample.canary.runs / 2);
     if (state !== "canary" || !isClearlyWorse(sample.canary, sample.stable, minRuns))
       return { sample, rolledBack: false };
 
-    const told = ({ failed, runs }: Tally): string =>
-      `${failed} of ${runs} runs (${Math.round((failed / runs) * 100)}%)`;
+    const told = ({ failed, runs }: Tally): string => `${failed} of ${runs} runs (${percent(failed / runs)})`;
     const reason = `Version ${canary} failed ${told(sample.canary)}, and version ${stable} ${told(sample.stable)}.`;
     if (await this.#set(plan, "rolled_back", { by: "skillwright", reason }, since))
       this.#env.logger.warn({ skill }, `The canary was rolled back. ${reason}`);

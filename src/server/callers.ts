@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import { z } from "zod";
 import type { RunContext } from "../core/context.js";
+import type { RunFilter, RunSummary } from "../core/records.js";
 import type { RunResult } from "../core/result.js";
 import type { RunReport } from "../engine/report.js";
 import type { Runtime } from "../runtime.js";
@@ -40,6 +41,16 @@ export function createGateway(runtime: AnyRuntime, allowed: readonly string[] = 
       trigger: { kind },
     }),
   };
+}
+
+/** `next` is the `before` of the following page, if there is one. */
+export async function pageOfRuns(
+  runtime: Gateway["runtime"],
+  filter: RunFilter & { limit: number },
+): Promise<{ runs: RunSummary[]; next?: string }> {
+  const found = await runtime.listRuns({ ...filter, limit: filter.limit + 1 });
+  const runs = found.slice(0, filter.limit);
+  return { runs, next: found.length > runs.length ? runs.at(-1)?.id : undefined };
 }
 
 /** A run in the shape of a result, though it may still be queued or running. */

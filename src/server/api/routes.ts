@@ -3,7 +3,7 @@ import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { SkillError } from "../../core/errors.js";
 import { toJson } from "../../core/json.js";
 import type { Logger } from "../../core/logger.js";
-import { type Gateway, RunRequest } from "../callers.js";
+import { type Gateway, pageOfRuns, RunRequest } from "../callers.js";
 import { attachedFile } from "../files.js";
 import { openApiDocument } from "./openapi.js";
 import { progressStreams } from "./progress.js";
@@ -42,15 +42,14 @@ export function apiRoutes(gateway: Gateway, path: string, logger: Logger): Hono 
       return json(c, await runtime.routeSkill(request, { profile, signal: c.req.raw.signal }));
     })
     .get("/runs", async (c) => {
-      const filter = queryOf(c, requests.RunsQuery);
-      const found = await runtime.listRuns({ ...filter, limit: filter.limit + 1 });
-      const runs = found.slice(0, filter.limit).map(({ id, createdAt, finishedAt, ...run }) => ({
+      const page = await pageOfRuns(runtime, queryOf(c, requests.RunsQuery));
+      const runs = page.runs.map(({ id, createdAt, finishedAt, ...run }) => ({
         runId: id,
         ...run,
         createdAt: new Date(createdAt),
         finishedAt: finishedAt === undefined ? undefined : new Date(finishedAt),
       }));
-      return json(c, { runs, next: found.length > runs.length ? runs.at(-1)?.runId : undefined });
+      return json(c, { runs, next: page.next });
     })
     .get("/runs/:id", async (c) => json(c, await runtime.getRun(c.req.param("id"), queryOf(c, requests.ReportQuery))))
     .get("/runs/:id/events", (c) => streamProgress(c, c.req.param("id")))

@@ -41,7 +41,6 @@ export const badge = (state: string): Html =>
 
 export const count = (amount: number): string => amount.toLocaleString("en");
 export const counted = (amount: number, noun: string): string => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
-export const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
 /** A relative link, with each part escaped. */
 export const pathTo = (...parts: string[]): string =>

@@ -1,9 +1,10 @@
 import { html } from "hono/html";
 import { formatDuration } from "../../../cli/output.js";
+import { percent } from "../../../experience/percent.js";
 import type { HealthDay, VersionHealth } from "../../../governance/types.js";
 import type { Gateway } from "../../callers.js";
 import type { Page } from "../layout.js";
-import { count, counted, type Html, heading, inWords, notice, percent } from "../parts.js";
+import { count, counted, type Html, heading, inWords, notice } from "../parts.js";
 
 const BAR = { pitch: 20, width: 15, height: 64 };
 

@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import type { Question } from "../../../core/result.js";
 import type { RunReport } from "../../../engine/report.js";
-import type { Gateway } from "../../callers.js";
+import { type Gateway, pageOfRuns } from "../../callers.js";
 import { isHtmlFile } from "../../files.js";
 import { type Refused, schemaForm } from "../forms.js";
 import type { Page } from "../layout.js";
@@ -10,10 +10,9 @@ import { empty, folded, type Html, heading, inWords, pager, pathTo, showValue, t
 const PAGE_SIZE = 20;
 
 export async function inboxPage({ runtime }: Gateway, before: string | undefined): Promise<Page> {
-  const found = await runtime.listRuns({ status: "need_human_input", before, limit: PAGE_SIZE + 1 });
-  const runs = found.slice(0, PAGE_SIZE);
+  const { runs, next } = await pageOfRuns(runtime, { status: "need_human_input", before, limit: PAGE_SIZE });
   const cards = await Promise.all(runs.map(async ({ id }) => questionCard(await runtime.getRun(id))));
-  const older = found.length > PAGE_SIZE ? withQuery("./", { before: runs.at(-1)?.id }) : undefined;
+  const older = next && withQuery("./", { before: next });
   const nothing = empty(
     "Nothing needs you",
     html`When a run has a question, it appears here. <a href="skills">Run a skill</a>.`,

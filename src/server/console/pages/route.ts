@@ -1,8 +1,9 @@
 import { html } from "hono/html";
+import { percent } from "../../../experience/percent.js";
 import type { Route } from "../../../routing/types.js";
 import type { Gateway } from "../../callers.js";
 import type { Page } from "../layout.js";
-import { card, facts, type Html, heading, percent, skillLink, table } from "../parts.js";
+import { card, facts, type Html, heading, skillLink, table } from "../parts.js";
 
 export async function routePage({ runtime }: Gateway, request = ""): Promise<Page> {
   const route = request.trim() === "" ? undefined : await runtime.routeSkill(request);

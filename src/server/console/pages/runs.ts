@@ -1,7 +1,7 @@
 import { html } from "hono/html";
 import { formatDuration } from "../../../cli/output.js";
 import type { RunFilter, RunSummary } from "../../../core/records.js";
-import type { Gateway } from "../../callers.js";
+import { type Gateway, pageOfRuns } from "../../callers.js";
 import { STATUSES } from "../../schemas.js";
 import type { Page } from "../layout.js";
 import {
@@ -31,11 +31,10 @@ export const starterOf = ({ kind }: { kind: string }): string => STARTERS[kind] 
 
 export async function runsPage({ runtime }: Gateway, { skill, status, tenant, before }: RunFilter): Promise<Page> {
   const filter = { skill, status, tenant };
-  const [found, skills] = await Promise.all([
-    runtime.listRuns({ ...filter, before, limit: PAGE_SIZE + 1 }),
+  const [{ runs, next }, skills] = await Promise.all([
+    pageOfRuns(runtime, { ...filter, before, limit: PAGE_SIZE }),
     runtime.listSkills(),
   ]);
-  const runs = found.slice(0, PAGE_SIZE);
   const select = (name: string, values: readonly string[], chosen: unknown, words: (value: string) => string): Html =>
     html`<div class="field"><label for="${name}">${inWords(name)}</label><select id="${name}" name="${name}"><option value="">All</option>
       ${values.map((value) => html`<option value="${value}" ${value === chosen && "selected"}>${words(value)}</option>`)}</select></div>`;
@@ -44,7 +43,7 @@ export async function runsPage({ runtime }: Gateway, { skill, status, tenant, be
     skill || status || tenant || before
       ? empty("No run matches", html`<a href="runs">Show all runs</a>.`)
       : empty("No runs yet", html`<a href="skills">Choose a skill</a> to start the first.`);
-  const older = found.length > PAGE_SIZE ? withQuery("runs", { ...filter, before: runs.at(-1)?.id }) : undefined;
+  const older = next && withQuery("runs", { ...filter, before: next });
   return {
     title: "Runs",
     section: "Runs",
