@@ -4,9 +4,10 @@ const Kind = z.enum(["number", "category", "identifier", "date", "text"]);
 export type Kind = z.infer<typeof Kind>;
 
 export const Input = z.strictObject({
-  source: z.string().min(1).describe("A CSV, TSV or xlsx file. It is never changed."),
+  source: z.string().trim().min(1).describe("A CSV, TSV or xlsx file. It is never changed."),
   output: z
     .string()
+    .trim()
     .min(1)
     .optional()
     .describe("A new .csv, .tsv or .xlsx file. Default: NAME.cleaned beside the source."),

@@ -1,6 +1,6 @@
 import { closeSync, createWriteStream, existsSync, openSync } from "node:fs";
-import { mkdir, rename, rm } from "node:fs/promises";
-import { dirname, extname, join, parse } from "node:path";
+import { mkdir, readFile, rename, rm, stat } from "node:fs/promises";
+import { basename, dirname, extname, join, parse } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { stringify } from "csv-stringify/sync";
 import { SkillError, type StepContext } from "skillwright";
@@ -12,11 +12,12 @@ import type { Profile } from "./profile.js";
 import type { Input } from "./schemas.js";
 import { keptRows, type Source } from "./source.js";
 
+const MOST_ATTACHED_BYTES = 32 * 2 ** 20;
 const FORMULA = /^(?:[\t\r]|\s*[-=+@＝＋－＠])/;
 // A sign with only a phone number's or a dash's characters after it can call nothing.
 const HARMLESS = /^ *(?:\+\d[\d .()-]*|-+) *$/;
 
-type Context = Pick<StepContext, "resolvePath" | "once" | "run"> & { input: Input };
+type Context = Pick<StepContext, "resolvePath" | "once" | "run" | "attach"> & { input: Input };
 
 export interface Written {
   file: string;
@@ -70,6 +71,9 @@ export async function writeCleaned(
         : await writeDelimited(partial, cleanedRows(), separator, profile.ascii);
     const file = await step.once("file name", () => reserve(nameFor, step.input.output));
     await rename(partial, file);
+    // A remote caller can't open a path on this machine.
+    if (step.run.confined && (await stat(file)).size <= MOST_ATTACHED_BYTES)
+      await step.attach(basename(file), await readFile(file));
     return { file, escaped };
   } finally {
     await rm(partial, { force: true });

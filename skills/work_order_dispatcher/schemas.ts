@@ -10,7 +10,7 @@ export const Input = z
   .strictObject({
     orders: source,
     people: z
-      .union([z.string().min(1), z.array(z.record(z.string(), z.unknown())).max(MOST_PEOPLE)])
+      .union([z.string().trim().min(1), z.array(z.record(z.string(), z.unknown())).max(MOST_PEOPLE)])
       .describe("a YAML, CSV or xlsx file, or a list of records: name, skills, capacity, shifts, timezone, leave"),
     apply: z.boolean().default(false).describe("write the assignments to the tracker, after approval"),
     at: z.iso.datetime({ offset: true }).optional().describe("the time to dispatch for; by default now"),

@@ -12,7 +12,8 @@ export function resolvePath(execution: Execution, path: string): string {
   if (!folders) return absolute;
   const allowed = [...folders.map((folder) => resolve(base, folder)), workspacePath(execution)];
   if (allowed.some((folder) => isInside(folder, absolute))) return absolute;
-  const choices = folders.length > 0 ? `Allowed: ${folders.join(", ")}.` : "No folder is allowed.";
+  const names = folders.map((folder) => relative(base, resolve(base, folder)) || ".");
+  const choices = names.length > 0 ? `Allowed: ${names.join(", ")}.` : "No folder is allowed.";
   throw new SkillError("path_not_allowed", `"${path}" is outside the folders that this run may use. ${choices}`);
 }
 

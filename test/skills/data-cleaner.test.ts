@@ -154,6 +154,12 @@ describe("the output", () => {
     expect(readdirSync(dir)).toHaveLength(3);
   });
 
+  test("is attached to a remote caller's run", async () => {
+    const { run, runtime, dir } = cleaner();
+    const { runId } = await run("a,b\n1,2\n1,2\n", {}, { folders: [dir] });
+    expect(Buffer.from(await runtime.readFile(runId, "data.cleaned.csv")).toString()).toBe("a,b\n1,2\n");
+  });
+
   test("S11: text stays text in a spreadsheet, and -3 stays a number", async () => {
     const formulas = ["=1+1", "@SUM(A1)", "+cmd|x", "-2+3", " =A1", "\t=A1"];
     const result = await column("=HEADER()", [...formulas, "-3", "-1,5", "-"]);
