@@ -21,7 +21,7 @@ export function flagsOf(
     flags.push({ code: "missed_triggers", mend: "description", message });
   }
   if (runsLately !== undefined && runsLately < FEWEST_RUNS) {
-    const message = `It had ${runsLately} ${runsLately === 1 ? "run" : "runs"} in two weeks. If it is wanted, check that its description uses people's words; if not, merge or remove it.`;
+    const message = `It had ${runsLately} ${runsLately === 1 ? "run" : "runs"} in two weeks. Unless it is new or meant to be rare, check that its description uses people's words, or merge or remove it.`;
     flags.push({ code: "rarely_used", mend: "description", message });
   }
   if (falseTriggerRate > TOLERANCE) {

@@ -73,14 +73,8 @@ export async function health(env: Environment, options: HealthOptions = {}): Pro
       corrections: total(own(corrections), "corrections"),
       series: seriesOf(rows, dates, period.fromDay),
     };
-    return {
-      health,
-      lately:
-        total(
-          read.filter(({ day }) => day >= quietFrom),
-          "runs",
-        ) + open,
-    };
+    const recent = read.filter(({ day }) => day >= quietFrom);
+    return { health, lately: total(recent, "runs") + open };
   };
 
   const stored = [...finished, ...unfinished];
@@ -104,8 +98,8 @@ export async function health(env: Environment, options: HealthOptions = {}): Pro
         ...routing.rates.get(skill),
         versions: versions.sort((a, b) => byVersion(a.version, b.version)),
       };
-      // An agent loads an instruction skill without a run of its own.
-      const lately = entry?.kind === "class" ? total(all, "lately") : undefined;
+      // An agent loads an instruction skill without a run of its own, and a bundled one isn't the project's to mend.
+      const lately = entry?.kind === "class" && !entry.bundled ? total(all, "lately") : undefined;
       return [{ ...report, flags: flagsOf(report, lately, routing.overlaps) }];
     }),
   );

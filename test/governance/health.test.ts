@@ -3,6 +3,7 @@ import { scriptedModel, settableClock } from "skillwright/testing";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { rated, rater } from "../support/deciding.js";
+import { tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
 
 const work = ({ input }) => {
@@ -93,4 +94,12 @@ test("it flags the pair whose descriptions overlap, and no other", async () => {
   const { overlaps, skills } = await runtime.health();
   expect(overlaps).toMatchObject([{ skills: ["digest", "weekly"] }]);
   expect(skills.map((skill) => codes(skill).includes("boundaries: overlap"))).toEqual([true, false, true]);
+});
+
+test("a bundled skill is not flagged for being rarely used", async () => {
+  const runtime = testRuntime(undefined, { projectDir: tempDir() });
+  await runtime.runSkill("data_cleaner", { input: { source: "missing.csv" } });
+  const { skills } = await runtime.health();
+  expect(skills).toMatchObject([{ skill: "data_cleaner", versions: [{ runs: 1 }] }]);
+  expect(codes(skills[0])).not.toContain("description: rarely_used");
 });
