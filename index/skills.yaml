@@ -101,9 +101,11 @@ skills_index:
       - "verify_project"
       - "review_changes"
       - "deliver_project"
+    indirect_dependencies:
+      - "review_changes.portion"
     output_schema: null
     source: "skills/engineering_workflow/skill.ts"
-    fingerprint: "41eb70908b884e77"
+    fingerprint: "1079109e70098345"
   fetch_task_records:
     kind: "class"
     version: "1"

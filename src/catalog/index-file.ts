@@ -18,6 +18,8 @@ export interface IndexRecord {
   not_for: readonly string[];
   examples: readonly string[];
   dependencies: readonly string[];
+  /** The classes further down, so that one with no folder can be found through this skill. */
+  indirect_dependencies?: readonly string[];
   output_schema: JsonSchema | null;
   manual?: boolean;
   export_of?: string;

@@ -11,6 +11,13 @@ export function entryOf({ name, version, definition, needs, children }: LoadedSk
   return { name, kind: "class", version, description, category, triggers, examples, notFor, dependencies };
 }
 
+/** The classes in a skill's `dependencies`, and those in theirs. */
+export function descendantsOf(skill: LoadedSkill): LoadedSkill[] {
+  const found = new Set(skill.children.map(loadSkill));
+  for (const { children } of found) for (const child of children) found.add(loadSkill(child));
+  return [...found];
+}
+
 export function entryNamed(entries: readonly CatalogEntry[], name: string): CatalogEntry {
   const entry = entries.find((each) => each.name === name);
   if (entry) return entry;

@@ -4,8 +4,9 @@ import { fileURLToPath } from "node:url";
 import type { Catalog, CatalogEntry, Profile } from "../core/catalog.js";
 import type { Diagnostic } from "../core/diagnostic.js";
 import { SkillError } from "../core/errors.js";
-import { type LoadedSkill, loadSkill } from "../core/load-skill.js";
+import type { LoadedSkill } from "../core/load-skill.js";
 import { indexPath, policyPath } from "./files.js";
+import { byVersion, descendantsOf } from "./listed.js";
 import type { OpenedSource } from "./open-source.js";
 import type { Policy } from "./policy.js";
 import { Shelf } from "./shelf.js";
@@ -55,7 +56,9 @@ class ProjectCatalog implements Catalog {
   }
 
   async versions(name: string): Promise<readonly string[]> {
-    return (await this.#find(name)).map(({ entry }) => entry.version);
+    const sources = await this.#find(name);
+    const versions = sources.length > 0 ? sources.map(({ entry }) => entry) : await this.#findChild(name);
+    return versions.map(({ version }) => version);
   }
 
   async load(name: string, version?: string): Promise<LoadedSkill | undefined> {
@@ -64,9 +67,11 @@ class ProjectCatalog implements Catalog {
     }
     const child = this.#found.has(name) ? undefined : this.#children.get(`${name}@${version}`);
     if (child) return child;
-    const source = (await this.#find(name)).findLast(({ entry }) => version === undefined || entry.version === version);
-    if (source && !this.#loaded.has(source)) this.#loaded.set(source, this.#adoptChildren(await source.load()));
-    return source && this.#loaded.get(source);
+    const isWanted = (each: { version: string }): boolean => version === undefined || each.version === version;
+    const sources = await this.#find(name);
+    if (sources.length === 0) return (await this.#findChild(name)).findLast(isWanted);
+    const source = sources.findLast(({ entry }) => isWanted(entry));
+    return source && (this.#loaded.get(source) ?? this.#loadSource(source));
   }
 
   entries(profile?: string): Promise<readonly CatalogEntry[]> {
@@ -126,11 +131,30 @@ class ProjectCatalog implements Catalog {
     return versions ?? [];
   }
 
-  #adoptChildren(skill: LoadedSkill): LoadedSkill {
-    for (const child of skill.children.map(loadSkill)) {
-      const key = `${child.name}@${child.version}`;
-      if (!this.#children.has(key) && this.#children.set(key, child)) this.#adoptChildren(child);
+  /** The versions of a class that has no folder, oldest first, from the enabled skills that depend on it. */
+  async #findChild(name: string): Promise<LoadedSkill[]> {
+    const policy = await this.#currentRules(POLICY_RECHECK_MS).policy;
+    const versions = new Map<string, LoadedSkill>();
+    for (const shelf of this.#shelves) {
+      const { current, others } = await shelf.survey();
+      for (const parent of [...current, ...others]) {
+        const needsIt = parent.dependencies.includes(name) || parent.indirect_dependencies?.includes(name);
+        if (!needsIt || policy?.disables(parent.name)) continue;
+        for (const child of descendantsOf(await (await shelf.open(parent.source)).load())) {
+          if (child.name === name && !versions.has(child.version)) versions.set(child.version, child);
+        }
+      }
     }
+    return [...versions.values()].sort((a, b) => byVersion(a.version, b.version));
+  }
+
+  async #loadSource(source: OpenedSource): Promise<LoadedSkill> {
+    const skill = await source.load();
+    for (const child of descendantsOf(skill)) {
+      const key = `${child.name}@${child.version}`;
+      if (!this.#children.has(key)) this.#children.set(key, child);
+    }
+    this.#loaded.set(source, skill);
     return skill;
   }
 

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.js";
 import { toJsonSchema } from "../core/schema.js";
 import { type Folder, homePaths } from "./folders.js";
 import { fingerprintOf, type IndexRecord } from "./index-file.js";
-import { byVersion } from "./listed.js";
+import { byVersion, descendantsOf } from "./listed.js";
 import { mapLimited } from "./map-limited.js";
 import type { OpenedSource } from "./open-source.js";
 import type { Shelf } from "./shelf.js";
@@ -82,7 +82,10 @@ function hidden({ base }: Shelf, loser: IndexRecord, winner: IndexRecord): Diagn
 }
 
 async function recordOf({ entry, exportOf, load }: OpenedSource, source: string): Promise<IndexRecord> {
-  const output = entry.kind === "class" ? (await load()).definition.output : undefined;
+  const skill = entry.kind === "class" ? await load() : undefined;
+  const output = skill?.definition.output;
+  const descendants = skill ? descendantsOf(skill).map(({ name }) => name) : [];
+  const indirect = descendants.filter((name) => !entry.dependencies.includes(name));
   return {
     name: entry.name,
     kind: entry.kind,
@@ -93,6 +96,7 @@ async function recordOf({ entry, exportOf, load }: OpenedSource, source: string)
     not_for: entry.notFor,
     examples: entry.examples,
     dependencies: entry.dependencies,
+    indirect_dependencies: indirect.length > 0 ? indirect : undefined,
     output_schema: output ? toJsonSchema(output, "output") : null,
     manual: entry.manual,
     export_of: exportOf,

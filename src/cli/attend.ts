@@ -6,7 +6,7 @@ import type { JsonSchema } from "../core/schema.js";
 import type { Runtime } from "../runtime.js";
 import { formatDuration, printResult, tell } from "./output.js";
 import { currentUser } from "./runtime.js";
-import { readTyped, typesOf } from "./values.js";
+import { adviceFor, readTyped, typesOf } from "./values.js";
 
 /** Sees a run through: on a terminal it shows progress and asks questions on the spot. Then it prints the result. */
 export async function attend(
@@ -18,7 +18,15 @@ export async function attend(
   let result = await begin();
   while (result.status === "need_human_input" && process.stdin.isTTY && process.stderr.isTTY && !json) {
     const value = await prompt(result.question);
-    if (value === undefined) break;
+    if (value === undefined) {
+      tell("");
+      break;
+    }
+    const advice = adviceFor(value, result.question.schema);
+    if (advice) {
+      tell(advice);
+      continue;
+    }
     try {
       result = await runtime.answer(result.runId, value, { by: currentUser(), question: result.question.id });
     } catch (error) {

@@ -2,13 +2,12 @@ import { join, relative } from "node:path";
 import { findFolders, isInstructions } from "../catalog/folders.js";
 import { findProjectDir, projectCatalog } from "../catalog/project.js";
 import type { Diagnostic } from "../core/diagnostic.js";
-import { EXIT, print, printJson, shorten, table, tell } from "./output.js";
+import { count, EXIT, print, printJson, shorten, table, tell } from "./output.js";
 
 const MOST_PROBLEMS = 30;
 
 const projectDir = (): string => findProjectDir(process.cwd());
 const shown = (path: string): string => relative("", path) || ".";
-const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
 const isError = ({ level }: Diagnostic): boolean => level === "error";
 
 function problemLine({ level, code, path, message }: Diagnostic): string {
@@ -51,7 +50,11 @@ export async function syncIndex({ check, json }: { check?: boolean; json?: boole
 
 export async function create(name: string): Promise<void> {
   const [{ scaffold }, { sync }] = await Promise.all([import("../catalog/scaffold.js"), import("../catalog/sync.js")]);
+  const entries = await (await projectCatalog(projectDir())).entries();
   const { files, testCommand } = scaffold(projectDir(), name);
+  if (entries.some((entry) => entry.bundled && entry.name === name)) {
+    tell(`Warning: in this project, ${name} now takes the place of the bundled skill of that name.`);
+  }
   const { changed, problems } = await sync(projectDir());
   tellProblems(problems);
   const next = [

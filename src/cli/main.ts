@@ -36,6 +36,8 @@ for (const addCommands of [
 ]) {
   addCommands(program);
 }
+// Set last, so that the commands don't inherit it.
+program.showHelpAfterError("`skillwright --help` lists the commands. To run a skill, use `skillwright run NAME`.");
 
 // A reader such as `head` may close the pipe early.
 process.stdout.on("error", (error: NodeJS.ErrnoException) => {

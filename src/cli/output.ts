@@ -1,6 +1,6 @@
 import { SkillError } from "../core/errors.js";
 import { toJson } from "../core/json.js";
-import type { Risk, RunResult } from "../core/result.js";
+import type { Question, Risk, RunError, RunResult } from "../core/result.js";
 
 export const EXIT = { success: 0, failed: 1, misuse: 2, waiting: 3 } as const;
 
@@ -44,6 +44,8 @@ export function formatDuration(milliseconds: number): string {
   return milliseconds < 120_000 ? `${(milliseconds / 1000).toFixed(1)} s` : `${Math.round(milliseconds / 60_000)} min`;
 }
 
+export const count = (n: number, noun: string): string => `${n} ${noun}${n === 1 ? "" : "s"}`;
+
 export function shorten(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most - 1)}…` : text;
 }
@@ -51,13 +53,28 @@ export function shorten(text: string, most: number): string {
 export function artifactLines(artifacts: Record<string, unknown>): string[] {
   return Object.entries(artifacts)
     .filter(([, value]) => value !== undefined)
-    .map(
-      ([name, value]) =>
-        `  ${name}: ${shorten((typeof value === "string" ? value : toJson(value)).replace(/\s+/g, " "), LONGEST_ARTIFACT)}`,
-    );
+    .map(([name, value]) => `  ${name}: ${inBrief(value)}`);
+}
+
+/** Cut-off JSON tells a reader less than its size does. */
+function inBrief(value: unknown): string {
+  const text = (typeof value === "string" ? value : toJson(value)).replace(/\s+/g, " ");
+  if (text.length <= LONGEST_ARTIFACT || typeof value === "string" || !/^[[{]/.test(text)) {
+    return shorten(text, LONGEST_ARTIFACT);
+  }
+  const size = Object.keys(JSON.parse(text)).length;
+  return `(${count(size, text.startsWith("[") ? "item" : "field")}; see --json)`;
 }
 
 export const riskLine = ({ severity, code, message }: Risk): string => `Risk (${severity}) ${code}: ${message}`;
+
+export const errorLine = ({ code, message, step }: RunError): string =>
+  `Error ${code}: ${message}${step === undefined ? "" : `\n  in the step ${step}`}`;
+
+function howToAnswer(runId: string, { schema }: Question): string {
+  const command = `Answer with: npx skillwright answer ${runId}`;
+  return schema.type === "boolean" ? `${command} yes (or no)` : `${command} VALUE\nVALUE must fit ${toJson(schema)}`;
+}
 
 /** Prints a run's result, and sets the exit code by its status. */
 export function printResult(result: RunResult, json: boolean | undefined): void {
@@ -68,14 +85,8 @@ export function printResult(result: RunResult, json: boolean | undefined): void 
     return;
   }
   const lines = [`Run ${runId}: ${status}`, ...artifactLines(artifacts), ...risks.map(riskLine)];
-  if (status === "failed") lines.push(`Error ${result.error.code}: ${result.error.message}`);
-  if (status === "need_human_input") {
-    lines.push(
-      result.question.text,
-      `Answer with: skillwright answer ${runId} VALUE`,
-      `VALUE must fit ${toJson(result.question.schema)}`,
-    );
-  }
+  if (status === "failed") lines.push(errorLine(result.error));
+  if (status === "need_human_input") lines.push(result.question.text, howToAnswer(runId, result.question));
   print(lines.join("\n"));
 }
 

@@ -36,6 +36,13 @@ export function readTyped(text: string, schema: JsonSchema): unknown {
   return fits || !types.includes("string") ? parsed : text;
 }
 
+/** Says in a person's words why typed text is no answer, where the schema's own words would be about types. */
+export function adviceFor(value: unknown, schema: JsonSchema): string | undefined {
+  if (schema.type === "boolean" && typeof value !== "boolean") return "Answer yes or no.";
+  const wantsNumber = schema.type === "number" || schema.type === "integer";
+  return wantsNumber && typeof value !== "number" ? "Answer with a number." : undefined;
+}
+
 export function parseJson(text: string, subject: string): unknown {
   try {
     return JSON.parse(text);

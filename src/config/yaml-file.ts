@@ -26,11 +26,6 @@ export interface CheckOptions {
   env?: Record<string, string | undefined>;
 }
 
-/** Reads a whole file against `schema`. A missing file is taken for an empty one, which is `{}`. */
-export function readYamlFile<T>(path: string, schema: z.ZodType<T>, options?: CheckOptions): T {
-  return new YamlFile(path).check(schema, options);
-}
-
 /** A hand-edited file, whose parts can be checked one at a time. Each error is `invalid_config`, with its line. */
 export class YamlFile {
   readonly path: string;

@@ -78,9 +78,9 @@ export class Stages {
     }
     const best = this.suggest(request);
     const outcome = best
-      ? `${best.name} is only suggested, by the request's words`
-      : "no skill stands out by its words";
-    const reason = `No model answered, so ${outcome}. ${secrets.hideInMessage(verdict.message)}`;
+      ? `so ${best.name} is only suggested, by the request's words`
+      : "and no skill stands out by its words";
+    const reason = `No model answered, ${outcome}. ${secrets.hideInMessage(verdict.message)}`;
     return { route: { ...unmatched, suggestion: best?.name, confidence: best?.score ?? 0, reason }, failure: verdict };
   }
 

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
-import { join } from "node:path";
 import { z } from "zod";
+import { configPath } from "../config/path.js";
 import { messageOf, SkillError } from "../core/errors.js";
 import { parseOrThrow } from "../core/schema.js";
 import { StoredValue } from "../core/values.js";
@@ -33,11 +33,11 @@ export class DeclaredSchedules {
   /** Set while the file as a whole is broken. `entries` then holds what it last gave. */
   error: SkillError | undefined;
   readonly #inCode: [string, Entry][];
-  readonly #path: string | undefined;
+  readonly #projectDir: string | undefined;
   #stamp: string | undefined;
 
   constructor(projectDir: string | undefined, given: Record<string, ScheduleSettings> = {}) {
-    this.#path = projectDir && join(projectDir, "index", "schedules.yaml");
+    this.#projectDir = projectDir;
     this.#inCode = Object.entries(given).map(([name, settings]) => [
       name,
       { source: "code", definition: checkSettings(name, settings) },
@@ -47,10 +47,11 @@ export class DeclaredSchedules {
 
   /** Reads the file again if it has changed, which replaces `entries`. */
   async refresh(): Promise<void> {
-    const stamp = this.#path && stampOf(this.#path);
+    const path = this.#projectDir && configPath(this.#projectDir, "schedules");
+    const stamp = path && stampOf(path);
     if (stamp === this.#stamp) return;
     try {
-      this.entries = new Map([...(this.#path && stamp ? await readEntries(this.#path) : []), ...this.#inCode]);
+      this.entries = new Map([...(path && stamp ? await readEntries(path) : []), ...this.#inCode]);
       this.error = undefined;
     } catch (error) {
       if (!(error instanceof SkillError)) throw error;

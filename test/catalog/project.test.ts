@@ -156,3 +156,45 @@ test("a class that a skill calls needs no folder of its own", async () => {
   const runtime = testRuntime(undefined, { projectDir: dir });
   expect((await runtime.runSkill("parent", { input: {} })).artifacts).toEqual({ work: { work: "Use for child." } });
 });
+
+describe("a class that is only in `dependencies`", () => {
+  const files = {
+    "skills/outer/skill.js": `
+      import { ask, call, decide, decision } from "skillwright";
+      import { z } from "zod";
+      const named = (name) => class { name = name; description = "Use in a test."; input = z.object({}); };
+      class Inner extends named("inner") {
+        procedure = ["rate", "confirm"];
+        rate() { return decide({ criteria: "true if urgent", evidence: "Down", answer: z.boolean(), fallback: false }); }
+        confirm() { return ask({ question: "Sure?", answer: z.boolean() }); }
+      }
+      decision()(Inner.prototype, "rate");
+      const calling = (name, child) => class extends named(name) {
+        dependencies = [child];
+        procedure = ["work"];
+        work() { return call(child, {}); }
+      };
+      export default calling("outer", calling("middle", Inner));`,
+    "skills/other/skill.js": skillFile("other"),
+  };
+
+  test("is answered, corrected and replayed by processes that never ran its parent", async () => {
+    const dir = tempProject(files);
+    await cli(dir, ["sync"]);
+    const { runId, question } = (await cliJson(dir, "run", "outer")).json;
+    const answered = await cliJson(dir, "answer", question.runId, "yes");
+    expect([answered.json.status, imported(answered.stderr)]).toEqual(["success", []]);
+    await cli(dir, ["worker", "--once"]);
+    expect((await cliJson(dir, "show", runId)).json.status).toBe("success");
+    expect((await cliJson(dir, "correct", question.runId, "rate", "true")).code).toBe(0);
+    expect((await cli(dir, ["eval", "decisions", "inner"])).stdout).toContain("inner");
+    expect((await ownSkills(dir)).names).toEqual(["other", "outer"]);
+  });
+
+  test.each(["yaml", "yml"])("is gone once policy.%s disables its parent", async (ending) => {
+    const dir = tempProject(files);
+    expect((await cliJson(dir, "run", "inner")).json.status).toBe("need_human_input");
+    writeFiles(dir, { [`index/policy.${ending}`]: "disabled: [outer]" });
+    expect((await cliJson(dir, "run", "inner")).json.error.code).toBe("unknown_skill");
+  });
+});

@@ -120,3 +120,32 @@ test("cancel ends a waiting run, and retry runs a failed step again", async () =
   expect((await json(dir, ["retry", runId])).code).toBe(1);
   expect((await json(dir, ["show", runId])).steps.map(({ status }) => status)).toEqual(["failed", "failed"]);
 });
+
+describe("a first user's mistakes", () => {
+  test("a missing field is named by its flag", async () => {
+    const { code, stderr } = await cli(project(), ["run", "order"]);
+    expect([code, stderr]).toEqual([2, expect.stringContaining("order needs --title.")]);
+  });
+
+  test("a failure names its step", async () => {
+    expect((await cli(project(), ["run", "order", "--title", "broken"])).stdout).toContain("in the step echo");
+  });
+
+  test("a yes-or-no question says how to answer it", async () => {
+    const dir = project();
+    const { stdout } = await cli(dir, ["run", "order", "--title", "x", "--rush"]);
+    const [, runId] = /npx skillwright answer (\w+) yes/.exec(stdout);
+    expect((await cli(dir, ["answer", runId, "maybe"])).stderr).toContain("Answer yes or no.");
+  });
+
+  test("a long artifact is shown by its size", async () => {
+    const { stdout } = await cli(project(), ["run", "order", "--title", "x".repeat(300)]);
+    expect(stdout).toContain("echo: (3 fields; see --json)");
+  });
+
+  test("schedules.yml is read too", async () => {
+    const text = 'schedules: { weekly: { cron: "@weekly", timezone: UTC, skill: unheard_of } }';
+    const { stderr } = await cli(tempProject({ "index/schedules.yml": text }), ["schedule"]);
+    expect(stderr).toMatch(/schedules\.yml:1.*unheard_of/);
+  });
+});

@@ -1,9 +1,10 @@
 import type { Command } from "commander";
+import { SkillError } from "../../core/errors.js";
 import type { Duration } from "../../core/time.js";
 import { attend } from "../attend.js";
-import { EXIT, print, printJson, printResult } from "../output.js";
+import { count, EXIT, print, printJson, printResult, tell } from "../output.js";
 import { currentUser, withRuntime } from "../runtime.js";
-import { readTyped } from "../values.js";
+import { adviceFor, readTyped } from "../values.js";
 
 interface Flags {
   json?: boolean;
@@ -31,6 +32,8 @@ export function addControlCommands(program: Command): void {
         const { questions } = await runtime.getRun(runId);
         const question = questions.find(({ id }) => id === (flags.question ?? id));
         const value = readTyped(text, question?.schema ?? {});
+        const advice = question && adviceFor(value, question.schema);
+        if (advice) throw new SkillError("invalid_answer", advice);
         const options = { by: flags.by, question: flags.question ?? question?.id };
         if (!flags.detach) return attend(runtime, () => runtime.answer(runId, value, options), flags.json);
         await runtime.submitAnswer(runId, value, options);
@@ -61,6 +64,7 @@ export function addControlCommands(program: Command): void {
       withRuntime(async (runtime) => {
         const result = await runtime.cancel(runId);
         printResult(result, flags.json);
+        if (result.status !== "cancelled") tell("The run had already ended, so nothing was cancelled.");
         process.exitCode = result.status === "cancelled" ? EXIT.success : EXIT.failed;
       }),
     );
@@ -73,9 +77,7 @@ export function addControlCommands(program: Command): void {
     .action((flags: Flags & { olderThan: Duration }) =>
       withRuntime(async (runtime) => {
         const deleted = await runtime.prune({ olderThan: flags.olderThan });
-        return flags.json
-          ? printJson({ deleted })
-          : print(`Deleted ${deleted} finished ${deleted === 1 ? "run" : "runs"}.`);
+        return flags.json ? printJson({ deleted }) : print(`Deleted ${count(deleted, "finished run")}.`);
       }),
     );
 }

@@ -6,7 +6,7 @@ import { EXIT, print, printJson, table } from "../output.js";
 export function addDoctorCommand(program: Command): void {
   program
     .command("doctor")
-    .description("Check the model, store, skills, schedules, sources and channels, and change nothing")
+    .description("check the model, store, skills, schedules, sources and channels, and change nothing")
     .argument("[file]", "a tracker's export, to show how its columns and statuses are understood")
     .addOption(new Option("--date-order <order>", "how to read 03/04/2026 in the file").choices(["dmy", "mdy", "ymd"]))
     .option("--json", "print the findings as JSON")

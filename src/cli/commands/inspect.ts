@@ -6,6 +6,7 @@ import type { RunReport, StepReport } from "../../engine/report.js";
 import type { Runtime } from "../../runtime.js";
 import {
   artifactLines,
+  errorLine,
   formatDuration,
   formatTime,
   print,
@@ -103,7 +104,7 @@ async function reportLines(runtime: Runtime, report: RunReport): Promise<string[
     ...report.lessons.map(({ id, text }) => `Lesson ${id}: ${text}`),
     ...report.risks.map(riskLine),
     ...report.questions.map(({ id, text }) => `Question ${id}: ${text}`),
-    ...(report.error ? [`Error ${report.error.code}: ${report.error.message}`] : []),
+    ...(report.error ? [errorLine(report.error)] : []),
   ];
 }
 

@@ -44,7 +44,7 @@ function run(name: string, args: string[], earlierFlags: RunFlags): Promise<void
     const pinned = withRunFlags(new Command().exitOverride());
     pinned.parseOptions(args);
     const skill = await runtime.describeSkill(name, pinned.opts().skillVersion ?? earlierFlags.skillVersion);
-    const { fields, ...laterFlags } = parseFlags(skill, args);
+    const { fields, required, ...laterFlags } = parseFlags(skill, args);
     const {
       json,
       detach,
@@ -57,9 +57,14 @@ function run(name: string, args: string[], earlierFlags: RunFlags): Promise<void
     const given = flags.input === undefined ? {} : readInput(flags.input);
     const input = Object.keys(fields).length > 0 ? { ...(given as object), ...fields } : given;
     const ctx = { input, key, tenant, version, workspace, trigger: { kind: "cli" } };
+    const nameMissingFlags = (error: unknown): never => {
+      const missing = [...required].filter(([field]) => !(field in Object(input))).map(([, flag]) => flag);
+      if (!(error instanceof SkillError) || error.code !== "invalid_input" || missing.length === 0) throw error;
+      throw new SkillError("invalid_input", `${name} needs ${missing.join(" and ")}. ${helpHint(name)}`);
+    };
 
     if (detach) {
-      const started = await runtime.startSkill(name, ctx);
+      const started = await runtime.startSkill(name, ctx).catch(nameMissingFlags);
       return json ? printJson(started) : print(started.runId);
     }
     // Ctrl-C means "don't": without this, a worker would later finish the run.
@@ -69,7 +74,7 @@ function run(name: string, args: string[], earlierFlags: RunFlags): Promise<void
       process.once("SIGINT", abort);
       return runtime.runSkill(name, { ...ctx, signal: interrupted.signal }).finally(() => process.off("SIGINT", abort));
     };
-    await attend(runtime, begin, json);
+    await attend(runtime, begin, json).catch(nameMissingFlags);
   });
 }
 
@@ -84,12 +89,22 @@ function readInput(text: string): unknown {
   return parseJson(new TextDecoder().decode(bytes), `--input ${text}`);
 }
 
-function parseFlags(skill: SkillDescription, args: string[]): RunFlags & { fields: Record<string, unknown> } {
+const helpHint = (name: string): string => `\`skillwright run ${name} --help\` lists its flags.`;
+
+interface SkillFlags extends RunFlags {
+  fields: Record<string, unknown>;
+  /** The flag of each field that the input must have. */
+  required: Map<string, string>;
+}
+
+function parseFlags(skill: SkillDescription, args: string[]): SkillFlags {
   const command = withRunFlags(new Command(`skillwright run ${skill.name}`))
     .description(skill.description)
+    .showHelpAfterError(helpHint(skill.name))
     .exitOverride();
   const taken = new Set(["--help", ...command.options.map((option) => option.long)]);
   const fields: Record<string, unknown> = {};
+  const required = new Map<string, string>();
   for (const [field, schema] of Object.entries((skill.input.properties ?? {}) as Record<string, JsonSchema>)) {
     const kebab = field
       .replace(/([a-z\d])([A-Z])/g, "$1-$2")
@@ -104,9 +119,10 @@ function parseFlags(skill: SkillDescription, args: string[]): RunFlags & { field
     const placeholder = types.includes("boolean")
       ? "[true|false]"
       : `<${schema.enum?.join("|") ?? (types.join("|") || "value")}>`;
-    const required = skill.input.required?.includes(field) ? "(required)" : "";
+    if (skill.input.required?.includes(field)) required.set(field, flag);
+    const need = required.has(field) ? "(required)" : "";
     const preset = schema.default === undefined ? "" : `(default: ${JSON.stringify(schema.default)})`;
-    const help = [schema.description, schema.type === "array" ? "(repeatable)" : "", required, preset]
+    const help = [schema.description, schema.type === "array" ? "(repeatable)" : "", need, preset]
       .filter(Boolean)
       .join(" ");
     const option = new Option(`${flag} ${placeholder}`, help || field).helpGroup("Input:");
@@ -114,7 +130,7 @@ function parseFlags(skill: SkillDescription, args: string[]): RunFlags & { field
       fields[field] = readField(text ?? "true", schema, fields[field]);
     });
   }
-  return { ...command.parse(args, { from: "user" }).opts<RunFlags>(), fields };
+  return { ...command.parse(args, { from: "user" }).opts<RunFlags>(), fields, required };
 }
 
 function readField(text: string, schema: JsonSchema, earlier: unknown): unknown {
