@@ -22,7 +22,7 @@ skills_index:
     dependencies: []
     output_schema: null
     source: "skills/clarify_requirements/skill.ts"
-    fingerprint: "93e8a8c16b1bd196"
+    fingerprint: "73ee90a107030e53"
   data_cleaner:
     kind: "class"
     version: "1"
@@ -73,7 +73,7 @@ skills_index:
     dependencies: []
     output_schema: null
     source: "skills/deliver_project/skill.ts"
-    fingerprint: "af5e6cf7741ad6d3"
+    fingerprint: "c92f342dca57d6c4"
   engineering_workflow:
     kind: "class"
     version: "1"
@@ -105,7 +105,7 @@ skills_index:
       - "review_changes.portion"
     output_schema: null
     source: "skills/engineering_workflow/skill.ts"
-    fingerprint: "1079109e70098345"
+    fingerprint: "eed67ec25ff1a921"
   fetch_task_records:
     kind: "class"
     version: "1"
@@ -153,7 +153,7 @@ skills_index:
     dependencies: []
     output_schema: null
     source: "skills/implement_task/skill.ts"
-    fingerprint: "28157456906afc72"
+    fingerprint: "32a96cdaeb9d9c07"
   large-files:
     kind: "instructions"
     version: "1"
@@ -190,7 +190,7 @@ skills_index:
     dependencies: []
     output_schema: null
     source: "skills/plan_implementation/skill.ts"
-    fingerprint: "65caa0096f76dd22"
+    fingerprint: "73f6c3e2f36758c1"
   review_changes:
     kind: "class"
     version: "1"
@@ -214,7 +214,7 @@ skills_index:
       - "review_changes.portion"
     output_schema: null
     source: "skills/review_changes/skill.ts"
-    fingerprint: "f02e747fa18ce35b"
+    fingerprint: "82a610a0d6ba4b4e"
   slack-formatting:
     kind: "instructions"
     version: "1"
@@ -251,7 +251,7 @@ skills_index:
     dependencies: []
     output_schema: null
     source: "skills/verify_project/skill.ts"
-    fingerprint: "936e099384e63417"
+    fingerprint: "2f65c09b98465890"
   weekly_report_generator:
     kind: "class"
     version: "1"

@@ -92,7 +92,7 @@ class ProjectCatalog implements Catalog {
   async profile(name: string): Promise<Profile> {
     const policy = await this.#currentRules().policy;
     if (policy) return policy.profile(name, await this.entries());
-    throw new SkillError("unknown_profile", `There is no profile "${name}", since there is no ${this.#policyPath}.`);
+    throw new SkillError("unknown_profile", `There is no profile "${name}", since there is no index/policy.yaml.`);
   }
 
   async problems(): Promise<readonly Diagnostic[]> {

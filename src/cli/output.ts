@@ -68,8 +68,10 @@ function inBrief(value: unknown): string {
 
 export const riskLine = ({ severity, code, message }: Risk): string => `Risk (${severity}) ${code}: ${message}`;
 
-export const errorLine = ({ code, message, step }: RunError): string =>
-  `Error ${code}: ${message}${step === undefined ? "" : `\n  in the step ${step}`}`;
+export function errorLine({ code, message, step, at }: RunError): string {
+  const place = [step && `in the step ${step}`, at && `at ${at}`].filter(Boolean).join(", ");
+  return `Error ${code}: ${message}${place && `\n  ${place}`}`;
+}
 
 function howToAnswer(runId: string, { schema }: Question): string {
   const command = `Answer with: npx skillwright answer ${runId}`;

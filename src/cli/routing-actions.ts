@@ -1,10 +1,11 @@
 import { SkillError } from "../core/errors.js";
-import type { RequestContext, RequestResult, Route, TriggerReport } from "../routing/types.js";
+import { percent } from "../experience/percent.js";
+import type { RequestContext, Route, TriggerReport } from "../routing/types.js";
 import type { Runtime } from "../runtime.js";
 import { attend, prompt } from "./attend.js";
 import { tellProblems } from "./catalog-actions.js";
 import { EXIT, print, printJson, shorten, table, tell } from "./output.js";
-import { withRuntime } from "./runtime.js";
+import { interruptibly, withRuntime } from "./runtime.js";
 import { parseJson } from "./values.js";
 
 interface RouteFlags {
@@ -51,16 +52,9 @@ async function routeAndRun(
 ): Promise<void> {
   tellProblems(await runtime.skillProblems());
   const known = input === undefined ? undefined : (parseJson(input, "--input") as RequestContext["input"]);
-  // Ctrl-C means "don't": without this, a worker would later finish the run.
-  const interrupted = new AbortController();
-  const abort = (): void => interrupted.abort();
-  const ctx = { profile, folders: [process.cwd()], signal: interrupted.signal };
-  const interruptible = (call: Promise<RequestResult>): Promise<RequestResult> => {
-    process.once("SIGINT", abort);
-    return call.finally(() => process.off("SIGINT", abort));
-  };
+  const ctx = { profile, folders: [process.cwd()] };
 
-  let result = await interruptible(runtime.runRequest(request, { ...ctx, input: known }));
+  let result = await interruptibly((signal) => runtime.runRequest(request, { ...ctx, signal, input: known }));
   if (!json) tell(routeText(result.route));
   while (result.status === "need_confirmation" || result.status === "need_input") {
     const answer = process.stdin.isTTY && process.stderr.isTTY && !json ? await prompt(result.question) : undefined;
@@ -69,7 +63,8 @@ async function routeAndRun(
       const advice = `Nothing was run. See \`skillwright run ${result.skill} --help\`, or answer on a terminal.`;
       return json ? printJson(result) : print(`${result.question.text}\n${advice}`);
     }
-    result = await interruptible(runtime.answerRequest(result, answer, ctx));
+    const pending = result;
+    result = await interruptibly((signal) => runtime.answerRequest(pending, answer, { ...ctx, signal }));
   }
   if (result.status === "no_skill") {
     process.exitCode = EXIT.failed;
@@ -117,7 +112,7 @@ export function evalTriggers(
 
 function reportText({ stage, passed, skills, confusions, untested }: TriggerReport): string {
   const rate = (share: number | null, cases: number): string =>
-    share === null ? "no cases" : `${Math.round(share * 100)}% of ${cases}`;
+    share === null ? "no cases" : `${percent(share)} of ${cases}`;
   const rows = skills.map((each) => [
     each.skill,
     rate(each.triggerRate, each.positives),

@@ -14,6 +14,14 @@ export async function withRuntime<T>(
   }
 }
 
+/** Ctrl-C means "don't", so it aborts the call. Otherwise a worker would later finish the run. */
+export function interruptibly<T>(call: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const interrupted = new AbortController();
+  const abort = (): void => interrupted.abort();
+  process.once("SIGINT", abort);
+  return call(interrupted.signal).finally(() => process.off("SIGINT", abort));
+}
+
 /** Resolves on the first SIGINT or SIGTERM. A second one ends the process as usual. */
 export function untilSignal(): Promise<NodeJS.Signals> {
   return new Promise((resolve) => {

@@ -1,6 +1,8 @@
 import { readdirSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test } from "vitest";
+import { createRuntime } from "skillwright";
+import { scriptedModel } from "skillwright/testing";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { cli, node, ROOT, tempDir, tempProject, writeFiles } from "../support/project.js";
 import { testRuntime } from "../support/runtime.js";
 import { cliJson, imported, ownSkills, skillFile, skillMd, TRIAGE } from "./skills.js";
@@ -187,7 +189,11 @@ describe("a class that is only in `dependencies`", () => {
     await cli(dir, ["worker", "--once"]);
     expect((await cliJson(dir, "show", runId)).json.status).toBe("success");
     expect((await cliJson(dir, "correct", question.runId, "rate", "true")).code).toBe(0);
-    expect((await cli(dir, ["eval", "decisions", "inner"])).stdout).toContain("inner");
+    const model = scriptedModel(() => ({ answer: true }));
+    const runtime = createRuntime({ projectDir: dir, store: join(dir, ".skillwright/runs.db"), model });
+    onTestFinished(() => runtime.close());
+    const replayed = await runtime.evalDecisions({ skill: "inner", version: "1" });
+    expect(replayed).toMatchObject([{ step: "rate", accuracy: 1 }]);
     expect((await ownSkills(dir)).names).toEqual(["other", "outer"]);
   });
 

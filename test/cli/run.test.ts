@@ -128,7 +128,9 @@ describe("a first user's mistakes", () => {
   });
 
   test("a failure names its step", async () => {
-    expect((await cli(project(), ["run", "order", "--title", "broken"])).stdout).toContain("in the step echo");
+    expect((await cli(project(), ["run", "order", "--title", "broken"])).stdout).toMatch(
+      /in the step echo, at order\/skill\.js:\d+/,
+    );
   });
 
   test("a yes-or-no question says how to answer it", async () => {

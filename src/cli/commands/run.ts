@@ -5,7 +5,7 @@ import type { JsonSchema } from "../../core/schema.js";
 import type { SkillDescription } from "../../engine/describe.js";
 import { attend } from "../attend.js";
 import { print, printJson } from "../output.js";
-import { withRuntime } from "../runtime.js";
+import { interruptibly, withRuntime } from "../runtime.js";
 import { parseJson, readTyped, typesOf } from "../values.js";
 
 interface RunFlags {
@@ -67,13 +67,7 @@ function run(name: string, args: string[], earlierFlags: RunFlags): Promise<void
       const started = await runtime.startSkill(name, ctx).catch(nameMissingFlags);
       return json ? printJson(started) : print(started.runId);
     }
-    // Ctrl-C means "don't": without this, a worker would later finish the run.
-    const interrupted = new AbortController();
-    const abort = (): void => interrupted.abort();
-    const begin = () => {
-      process.once("SIGINT", abort);
-      return runtime.runSkill(name, { ...ctx, signal: interrupted.signal }).finally(() => process.off("SIGINT", abort));
-    };
+    const begin = () => interruptibly((signal) => runtime.runSkill(name, { ...ctx, signal }));
     await attend(runtime, begin, json).catch(nameMissingFlags);
   });
 }

@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { percent as inPercent } from "../../../experience/percent.js";
 import type { Runtime } from "../../../runtime.js";
 import { print, printJson } from "../../output.js";
 import { currentUser, withRuntime } from "../../runtime.js";
@@ -27,9 +28,4 @@ export async function show<T>(
   return result;
 }
 
-export function percent(share: number | undefined): string {
-  if (share === undefined) return "-";
-  // Neither a few failures nor a few successes may round away.
-  const rounded = Math.round(share * 1000) / 10;
-  return `${share > 0 && share < 1 ? Math.min(Math.max(rounded, 0.1), 99.9) : rounded}%`;
-}
+export const percent = (share: number | undefined): string => (share === undefined ? "-" : inPercent(share));
