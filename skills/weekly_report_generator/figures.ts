@@ -90,11 +90,14 @@ export function aggregate(found: TaskSet, input: ReportInput, now: Date): Figure
   const { period, weeks } = findPeriod(input, source.timezone, now.getTime());
   const coverage = coverageOf(found, period);
   const flows = flowsOf(tasks, weeks);
-  const trend = weeks.map((week, index) => figuresOf(week, flows[index] as Flow<TaskRecord>, tasks));
+  // What was closed before the trend begins is in no week's backlog, and that is most of a large export.
+  const { start } = weeks[0] as Week;
+  const recent = tasks.filter((task) => isOpen(task) || (task.finished ?? -Infinity) >= start);
+  const trend = weeks.map((week, index) => figuresOf(week, flows[index] as Flow<TaskRecord>, recent));
   const [before, { week: _, firstDay: __, ...thisWeek }] = trend.slice(-2) as [WeekFigures, WeekFigures];
   const flow = flows.at(-1) as Flow<TaskRecord>;
 
-  const backlog = tasks.filter((task) => wasOpenAt(task, period.end));
+  const backlog = recent.filter((task) => wasOpenAt(task, period.end));
   // What has been finished since the week ended needs no more attention.
   const open = backlog.filter(isOpen);
   const exceptions = findExceptions(open, period, input.staleDays);
@@ -169,8 +172,7 @@ function flowsOf(tasks: readonly TaskRecord[], weeks: readonly Week[]): Flow<Tas
 }
 
 function figuresOf({ week, firstDay, end }: Week, flow: Flow<TaskRecord>, tasks: readonly TaskRecord[]): WeekFigures {
-  let backlog = 0;
-  for (const task of tasks) if (wasOpenAt(task, end)) backlog++;
+  const backlog = tasks.reduce((count, task) => (wasOpenAt(task, end) ? count + 1 : count), 0);
   const durations = Float64Array.from(flow.completed, ({ created, finished }) => Number(finished) - Number(created))
     .filter((duration) => duration >= 0)
     .sort();

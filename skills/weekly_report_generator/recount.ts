@@ -1,13 +1,18 @@
 import { SkillError } from "skillwright";
-import type { TaskRecord } from "skillwright/connectors";
+import { forEachTask } from "skillwright/connectors";
 import type { Figures } from "./figures.js";
 
 /** Counts the main figures again, the plain way and with none of the aggregation's code, and throws if any differs. */
-export function recount(tasks: readonly TaskRecord[], { period, totals, byStatus, tickets }: Figures): void {
+export function recount(
+  found: Parameters<typeof forEachTask>[0],
+  { period, totals, byStatus, tickets }: Figures,
+): void {
   const inWeek = (time = Number.NaN): boolean => time >= period.start && time < period.end;
   const states: Record<string, number> = {};
   const counts = { created: 0, completed: 0, cancelled: 0, backlog: 0 };
-  for (const { state, created, finished } of tasks) {
+  let records = 0;
+  forEachTask(found, ({ state, created, finished }) => {
+    records++;
     states[state] = (states[state] ?? 0) + 1;
     if (inWeek(created)) counts.created++;
     if (state === "done" && inWeek(finished)) counts.completed++;
@@ -15,10 +20,10 @@ export function recount(tasks: readonly TaskRecord[], { period, totals, byStatus
     const closedByThen =
       (state === "done" || state === "cancelled") && (finished === undefined || finished < period.end);
     if (!closedByThen && (created === undefined || created < period.end)) counts.backlog++;
-  }
+  });
 
   const checks: [string, number, number][] = [
-    ["records", totals.records, tasks.length],
+    ["records", totals.records, records],
     ...Object.entries(byStatus).map(([state, count]): [string, number, number] => [state, count, states[state] ?? 0]),
     ...(Object.keys(counts) as (keyof typeof counts)[]).flatMap((name): [string, number, number][] => [
       [name, totals[name], counts[name]],

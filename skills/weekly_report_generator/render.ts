@@ -1,4 +1,5 @@
 import { readFile, stat } from "node:fs/promises";
+import { createRequire } from "node:module";
 import { SkillError } from "skillwright";
 import type { Analysis } from "./analysis.js";
 import type { Figures } from "./figures.js";
@@ -40,7 +41,8 @@ export async function render(
   input: ReportInput,
   resolvePath: (path: string) => string,
 ): Promise<Report> {
-  const { Liquid } = await import("liquidjs");
+  // `import` would first scan all of its CommonJS for names.
+  const { Liquid }: typeof import("liquidjs") = createRequire(import.meta.url)("liquidjs");
   const view = viewOf(figures, analysis, input);
 
   const fill = async (format: keyof typeof BUNDLED, mail = false): Promise<string> => {

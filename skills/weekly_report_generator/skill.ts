@@ -84,7 +84,7 @@ export default class WeeklyReportGenerator extends Skill {
 
   verify_output(step: At<"verify_output">) {
     const { fetch_task_records: found, aggregate_by_status: figures, analyze_exceptions: analysis } = step;
-    recount(unpackTasks(found), figures);
+    recount(found, figures);
     const problems = checkProse(analysis, evidenceOf(figures));
     if (problems.length === 0) return step.render_to_template;
 

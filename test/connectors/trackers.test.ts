@@ -455,6 +455,15 @@ describe("rows", () => {
     );
   });
 
+  test("packing keeps any text, and no tasks at all", () => {
+    const text = fc.string({ unit: fc.constantFrom("a", "\x7f", "\n", "中"), maxLength: 2 });
+    const task = fc.record({ id: text, title: text, status: text, state: fc.constant("todo") });
+    const property = fc.property(fc.array(task, { maxLength: 4 }), (tasks) => {
+      expect(unpackTasks({ packed: packTasks(tasks) })).toEqual(tasks);
+    });
+    fc.assert(property, { seed: 6, numRuns: 300 });
+  });
+
   test("records survive packing, and read back as themselves", async () => {
     const word = fc.stringMatching(/^[A-Z中é][a-z7]{5,8}x$/);
     const row = fc.tuple(

@@ -1,5 +1,5 @@
-import { CsvError, type Options, Parser } from "csv-parse";
-import { parse } from "csv-parse/sync";
+import { createRequire } from "node:module";
+import type { Options } from "csv-parse";
 import { columnNames, type FoundHeader, findHeader } from "./header.js";
 import { RowFitter } from "./ragged.js";
 import {
@@ -13,6 +13,11 @@ import {
   unreadable,
 } from "./table.js";
 import { readText, type TextFile } from "./text.js";
+
+// These two CommonJS builds share no code. Trying out layouts with the code that then reads the rows slows it by a fifth.
+const require = createRequire(import.meta.url);
+const { CsvError, Parser }: typeof import("csv-parse") = require("csv-parse");
+const { parse }: typeof import("csv-parse/sync") = require("csv-parse/sync");
 
 const SEPARATORS = [",", ";", "\t", "|"];
 const LINE_BREAK = /\r\n|\n|\r/g;
@@ -34,7 +39,7 @@ interface Layout extends FoundHeader {
 /** Opens CSV or TSV. `start` is the beginning of its text, from which the layout is worked out. */
 export function openDelimited(file: TextFile, start: string, options: TableOptions): TableStream {
   const stated = options.separator ?? /^"?sep=(.)/i.exec(start)?.[1];
-  const [layout] = (stated ? [stated] : SEPARATORS)
+  const [layout] = (stated ? [stated] : SEPARATORS.filter((each, index) => index === 0 || start.includes(each)))
     .flatMap((separator) => layoutWith(separator, start, options) ?? [])
     .sort((a, b) => b.known - a.known || b.evenness - a.evenness || b.row.cells.length - a.row.cells.length);
   if (!layout) throw unreadable(`${file.name} has no header row, or the first quote in it is never closed.`);
@@ -107,7 +112,8 @@ async function* readRows(
   const take = (): void => {
     const { records, ends } = parser;
     [parser.records, parser.ends] = [[], []];
-    for (const [index, cells] of records.entries()) {
+    for (let index = 0; index < records.length; index++) {
+      const cells = records[index] as string[];
       // csv-parse takes a quoted CRLF for two lines.
       const counted = (ends[index] as number) - lastEnd;
       const lines = counted > 1 && hasReturns ? linesIn(cells) : counted;

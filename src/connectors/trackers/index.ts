@@ -1,7 +1,7 @@
 import type { TableOptions } from "../tables/index.js";
 import type { TaskOptions, TaskSet } from "./task.js";
 
-export { type PackedTasks, packTasks, unpackTasks } from "./packed.js";
+export { forEachTask, type PackedTasks, packTasks, unpackTasks } from "./packed.js";
 export {
   DATE_ORDERS,
   FIELDS as TASK_FIELDS,

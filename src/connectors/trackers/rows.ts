@@ -39,6 +39,8 @@ export class RowReader {
   readonly #ruled = remembering((_status: string) => new Map<string, StatusMapping[]>());
   readonly #priority = remembering((cell: string) => priorityOf(withoutCode(cell)));
   readonly #people: ((cell: string) => string)[];
+  /** Rows share one copy of a word that recurs. */
+  readonly #shared = remembering((cell: string) => cell);
   readonly #flag = remembering(isFlag);
   readonly #labels = remembering((cell: string) => {
     const names = [...new Set(cell.split(/[,;]/).map((name) => name.trim()))].filter((name) => !isEmpty(name));
@@ -106,7 +108,7 @@ export class RowReader {
     if (assignee) task.assignee = assignee;
     const priority = this.#priority(first(cells, at.priority)) ?? labels.priority;
     if (priority) task.priority = priority;
-    const type = first(cells, at.type);
+    const type = this.#shared(first(cells, at.type));
     if (type) task.type = type;
     if (labels.names.length > 0) task.labels = [...labels.names];
     const url = linkOf(first(cells, at.url), task.id, this.#options.link);

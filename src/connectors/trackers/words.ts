@@ -25,12 +25,18 @@ export function lookupIn<Key extends string>(lists: Partial<Record<Key, string>>
 /** Remembers results: an export has a great many rows, but few statuses, people and days. */
 export function remembering<Key, Value>(work: (key: Key) => Value): (key: Key) => Value {
   const known = new Map<Key, Value>();
+  let lastKey: unknown = known;
+  let lastValue: Value | undefined;
   return (key) => {
+    // Neighbours are often alike, and comparing is quicker than looking up.
+    if (key === lastKey) return lastValue as Value;
     let value = known.get(key);
     if (value === undefined && !known.has(key)) {
       value = work(key);
       known.set(key, value);
     }
+    lastKey = key;
+    lastValue = value;
     return value as Value;
   };
 }
