@@ -77,16 +77,17 @@ export function coverageOf({ tasks, source }: TaskSet, period: Period): Coverage
   };
 }
 
-const ADVICE: Partial<Record<Gap["code"], string>> = {
-  stale_data: " Export it again, or set `week`.",
-  week_before_data: " Set `week` to a later one.",
-  undated_completions: ' To date them by another column, set `columns`, as in {"finished": "Updated"}.',
+const ADVICE: Partial<Record<Gap["code"], (gap: Gap) => string>> = {
+  stale_data: ({ day }) => ` Export it again, or set \`week\` to ${day} for the week of that change.`,
+  week_before_data: ({ day }) => ` Set \`week\` to ${day} or later.`,
+  undated_completions: () => ' To date them by another column, set `columns`, as in {"finished": "Updated"}.',
 };
 
 export function risksOf({ gaps }: Coverage): Risk[] {
-  return gaps.flatMap(({ code, severity }, index) =>
-    severity === "none"
+  return gaps.flatMap((gap) => {
+    const { code, severity } = gap;
+    return severity === "none"
       ? []
-      : [{ code, severity, message: WORDS.en.gaps[code](gaps[index] as Gap) + (ADVICE[code] ?? "") }],
-  );
+      : [{ code, severity, message: WORDS.en.gaps[code](gap) + (ADVICE[code]?.(gap) ?? "") }];
+  });
 }

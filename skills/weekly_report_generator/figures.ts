@@ -93,7 +93,10 @@ export function aggregate(found: TaskSet, input: ReportInput, now: Date): Figure
   // What was closed before the trend begins is in no week's backlog, and that is most of a large export.
   const { start } = weeks[0] as Week;
   const recent = tasks.filter((task) => isOpen(task) || (task.finished ?? -Infinity) >= start);
-  const trend = weeks.map((week, index) => figuresOf(week, flows[index] as Flow<TaskRecord>, recent));
+  const backlogs = backlogsOf(recent, weeks);
+  const trend = weeks.map((week, index) =>
+    figuresOf(week, flows[index] as Flow<TaskRecord>, backlogs[index] as number),
+  );
   const [before, { week: _, firstDay: __, ...thisWeek }] = trend.slice(-2) as [WeekFigures, WeekFigures];
   const flow = flows.at(-1) as Flow<TaskRecord>;
 
@@ -171,8 +174,13 @@ function flowsOf(tasks: readonly TaskRecord[], weeks: readonly Week[]): Flow<Tas
   return flows;
 }
 
-function figuresOf({ week, firstDay, end }: Week, flow: Flow<TaskRecord>, tasks: readonly TaskRecord[]): WeekFigures {
-  const backlog = tasks.reduce((count, task) => (wasOpenAt(task, end) ? count + 1 : count), 0);
+function backlogsOf(tasks: readonly TaskRecord[], weeks: readonly Week[]): number[] {
+  const tallies = weeks.map(({ end }) => ({ end, open: 0 }));
+  for (const task of tasks) for (const tally of tallies) if (wasOpenAt(task, tally.end)) tally.open++;
+  return tallies.map(({ open }) => open);
+}
+
+function figuresOf({ week, firstDay }: Week, flow: Flow<TaskRecord>, backlog: number): WeekFigures {
   const durations = Float64Array.from(flow.completed, ({ created, finished }) => Number(finished) - Number(created))
     .filter((duration) => duration >= 0)
     .sort();

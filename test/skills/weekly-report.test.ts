@@ -133,7 +133,11 @@ describe("the figures", () => {
     const endingAt = (updated) => report([task(1, { updated })]);
     const midweek = await endingAt("2026-03-04T12:00Z");
     expect(midweek.risks).toMatchObject([
-      { code: "stale_data", severity: "medium", message: expect.stringMatching(/stale.*2026-03-04/) },
+      {
+        code: "stale_data",
+        severity: "medium",
+        message: expect.stringMatching(/stale.*2026-03-04.*set `week` to 2026-03-04/),
+      },
     ]);
     expect(midweek.html).toMatch(/class="warning">The data looks stale/);
     expect(await endingAt("2026-02-20T12:00Z")).toMatchObject({ verdict: "no_data", risks: [{ severity: "high" }] });
