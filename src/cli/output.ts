@@ -92,6 +92,9 @@ export function printResult(result: RunResult, json: boolean | undefined): void 
   print(lines.join("\n"));
 }
 
+export const printQueued = (runId: string, json: boolean | undefined): void =>
+  json ? printJson({ runId, status: "queued" }) : print(`Run ${runId} is queued for a worker.`);
+
 export function printError(error: unknown, json: boolean): void {
   if (!(error instanceof SkillError)) {
     tell(error instanceof Error ? (error.stack ?? error.message) : String(error));

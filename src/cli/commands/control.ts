@@ -2,7 +2,7 @@ import type { Command } from "commander";
 import { SkillError } from "../../core/errors.js";
 import type { Duration } from "../../core/time.js";
 import { attend } from "../attend.js";
-import { count, EXIT, print, printJson, printResult, tell } from "../output.js";
+import { count, EXIT, print, printJson, printQueued, printResult, tell } from "../output.js";
 import { currentUser, withRuntime } from "../runtime.js";
 import { adviceFor, readTyped } from "../values.js";
 
@@ -13,9 +13,6 @@ interface Flags {
 
 const JSON_HELP = "print the result as JSON";
 const DETACH_HELP = "leave the run to a worker";
-
-const printQueued = (runId: string, { json }: Flags): void =>
-  json ? printJson({ runId, status: "queued" }) : print(`Run ${runId} is queued for a worker.`);
 
 export function addControlCommands(program: Command): void {
   program
@@ -37,7 +34,7 @@ export function addControlCommands(program: Command): void {
         const options = { by: flags.by, question: flags.question ?? question?.id };
         if (!flags.detach) return attend(runtime, () => runtime.answer(runId, value, options), flags.json);
         await runtime.submitAnswer(runId, value, options);
-        printQueued(runId, flags);
+        printQueued(runId, flags.json);
       }),
     );
 
@@ -51,7 +48,7 @@ export function addControlCommands(program: Command): void {
       withRuntime(async (runtime) => {
         if (!flags.detach) return attend(runtime, () => runtime.retry(runId), flags.json);
         await runtime.submitRetry(runId);
-        printQueued(runId, flags);
+        printQueued(runId, flags.json);
       }),
     );
 

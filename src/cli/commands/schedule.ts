@@ -1,8 +1,9 @@
 import type { Command } from "commander";
 import type { Schedule, Slot } from "../../schedule/types.js";
 import { attend } from "../attend.js";
-import { EXIT, print, printJson, table, tell } from "../output.js";
+import { EXIT, print, printJson, printQueued, table, tell } from "../output.js";
 import { withRuntime } from "../runtime.js";
+import { subcommand } from "../subcommand.js";
 import { wholeNumber } from "../values.js";
 
 interface Flags {
@@ -14,10 +15,7 @@ type Format = (time: Date, schedule: Schedule) => string;
 export function addScheduleCommands(program: Command): void {
   const schedule = program.command("schedule").description("list, pause, resume, run and backfill schedules");
   const command = (usage: string, description: string): Command =>
-    schedule
-      .command(usage, { isDefault: usage.startsWith("list") })
-      .description(description)
-      .option("--json", "print the result as JSON");
+    subcommand(schedule, usage, description, usage.startsWith("list"));
 
   command("list [name]", "list the schedules, or show one with its past slots (the default)")
     .alias("show")
@@ -53,7 +51,7 @@ export function addScheduleCommands(program: Command): void {
       withRuntime(async (runtime) => {
         const { runId } = await runtime.schedules.runNow(name);
         if (!flags.detach) return attend(runtime, () => runtime.waitFor(runId), flags.json);
-        return flags.json ? printJson({ runId, status: "queued" }) : print(`Run ${runId} is queued for a worker.`);
+        printQueued(runId, flags.json);
       }),
     );
 

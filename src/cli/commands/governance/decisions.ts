@@ -6,9 +6,9 @@ import type { JsonSchema } from "../../../core/schema.js";
 import type { CorrectOptions, DecisionPointEval, EvalOptions, ReplayedCase } from "../../../experience/types.js";
 import type { Runtime } from "../../../runtime.js";
 import { EXIT, formatTime, shorten, table } from "../../output.js";
+import { type Flags, percent, show, signed, subcommand } from "../../subcommand.js";
 import { parseJson, readTyped, wholeNumber } from "../../values.js";
 import { lessonLines } from "./lessons.js";
-import { type Flags, percent, show, signed, subcommand } from "./show.js";
 
 const brief = (answer: unknown): string => shorten(toJson(answer), 100);
 

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { HealthReport, LintFinding } from "../../../governance/types.js";
 import { EXIT, formatDuration, table } from "../../output.js";
+import { type Flags, percent, show, subcommand } from "../../subcommand.js";
 import { wholeNumber } from "../../values.js";
-import { type Flags, percent, show, subcommand } from "./show.js";
 
 export function addHealthCommands(program: Command): void {
   subcommand(program, "health [skill]", "show how each skill is doing, and what to mend")

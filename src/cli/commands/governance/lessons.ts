@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { DraftOptions, Lesson } from "../../../experience/types.js";
-import { type Flags, show, signed, subcommand } from "./show.js";
+import { type Flags, show, signed, subcommand } from "../../subcommand.js";
 
 export function lessonLines({ id, skill, step, tenant, shared, status, audience, text, note, runs }: Lesson): string[] {
   const whose = shared ? "every tenant" : tenant && `tenant ${tenant}`;

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Rollout, Tally } from "../../../governance/types.js";
 import { formatTime, table } from "../../output.js";
-import { type Flags, show, signed, subcommand } from "./show.js";
+import { type Flags, show, signed, subcommand } from "../../subcommand.js";
 
 export function addRolloutCommands(program: Command): void {
   const rollout = program.command("rollout").description("show, promote and roll back versions");

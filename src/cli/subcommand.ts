@@ -1,8 +1,8 @@
 import type { Command } from "commander";
-import { percent as inPercent } from "../../../experience/percent.js";
-import type { Runtime } from "../../../runtime.js";
-import { print, printJson } from "../../output.js";
-import { currentUser, withRuntime } from "../../runtime.js";
+import { percent as inPercent } from "../experience/percent.js";
+import type { Runtime } from "../runtime.js";
+import { print, printJson } from "./output.js";
+import { currentUser, withRuntime } from "./runtime.js";
 
 export interface Flags {
   json?: boolean;
