@@ -144,6 +144,20 @@ describe("each tracker's export", () => {
     expect(states(found)).toEqual(["cancelled", "blocked", "done"]);
   });
 
+  test("a row with little in it is still a task, and a file of nothing but remarks is refused", async () => {
+    const titles = async (...lines) => (await read(lines, { openOnly: true })).tasks.map(({ title }) => title);
+    expect(await titles("id,title", "1,Leak", "two,Lamp", ",Door", "4,404", "Total,4")).toEqual([
+      "Leak",
+      "Lamp",
+      "Door",
+      "404",
+    ]);
+    expect(await titles("title", "Leak", "Lamp")).toEqual(["Leak", "Lamp"]);
+    expect(await titles("title,priority", "Leak,High", "Lamp,")).toEqual(["Leak", "Lamp"]);
+    expect(await titles("id,title,status", "1,Leak,Open", "2,Lamp,", "Total,2,")).toEqual(["Leak", "Lamp"]);
+    await expect(titles("id,title,status", "Nothing was found,,")).rejects.toThrow(/No row .* looks like a task/);
+  });
+
   test("GitLab puts commas between people", async () => {
     const { tasks } = await read(["Title,State,Assignee,Assignee Username", 'T,Open,"dev-1, dev-2","d1, d2"']);
     expect(tasks[0].assignee).toBe("dev-1; dev-2");

@@ -1,7 +1,7 @@
 import { SkillError } from "../../core/errors.js";
 import { openTable, TABLE_LIMITS, type TableOptions, type TableStream, tableFromJson } from "../tables/index.js";
 import { type Columns, findColumns, knownColumns } from "./columns.js";
-import { RowReader } from "./rows.js";
+import { first, RowReader } from "./rows.js";
 import {
   FIELDS,
   MAX_TASKS,
@@ -86,6 +86,10 @@ async function feed(
   const telling = [...at.status, ...at.category, ...at.created, ...at.finished];
   const isRemark = (cells: string[]): boolean => {
     if (telling.some((column) => column > 1 && cells[column])) return false;
+    const [id, title] = [first(cells, at.id), first(cells, at.title)];
+    if (title && /\d/.test(id) && !id.includes(" ")) return false;
+    // In a bare list a title makes a task, unless it is the figure in "Total,3".
+    if (telling.length === 0) return at.title.length === 0 ? !id : !title || (id !== "" && /^\d+$/.test(title));
     const filled = cells.filter((cell) => cell.trim());
     return (
       filled.length === 1 ||
@@ -111,6 +115,10 @@ async function feed(
     }
   }
   reader.finish();
+  if (entries === 0 && otherLines.length > 0) {
+    const problem = `No row of ${table.name} looks like a task: each seems to be a heading, a total or a remark`;
+    throw new SkillError("unreadable_tasks", `${problem}. Give each task an id and a title.`);
+  }
 
   note("pull_requests", pullRequests);
   note("not_tasks", otherLines.length, otherLines);

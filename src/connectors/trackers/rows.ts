@@ -190,7 +190,7 @@ function idOf(cell: string): string {
   return /^\d([.,]\d+)?E\+\d+$/i.test(cell) ? "" : cell.replace(/^(\d+)\.0$/, "$1");
 }
 
-function first(cells: readonly string[], columns: readonly number[]): string {
+export function first(cells: readonly string[], columns: readonly number[]): string {
   for (const column of columns) {
     const cell = (cells[column] as string).trim();
     if (cell) return cell;
