@@ -4,7 +4,9 @@ import { z } from "zod";
 function isZone(timeZone: string): boolean {
   try {
     // Luxon also takes fixed offsets, which Intl doesn't.
-    return /^UTC([+-]\d\d?(:\d\d)?)?$/i.test(timeZone) || Boolean(new Intl.DateTimeFormat("en", { timeZone }));
+    if (/^UTC([+-]\d\d?(:\d\d)?)?$/i.test(timeZone)) return true;
+    // An abbreviation such as CST means different zones to different people.
+    return !/^(?!GMT)[a-z]{2,3}T$/i.test(timeZone) && Boolean(new Intl.DateTimeFormat("en", { timeZone }));
   } catch {
     return false;
   }

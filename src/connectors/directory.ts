@@ -1,5 +1,5 @@
-import { join } from "node:path";
 import { z } from "zod";
+import { configPath } from "../config/path.js";
 import { plainWords, YamlFile } from "../config/yaml-file.js";
 import type { Services } from "../core/context.js";
 import { listChoices, SkillError } from "../core/errors.js";
@@ -53,7 +53,7 @@ export class Directory {
 
   #inFile(): { file: YamlFile; names: string[] } | undefined {
     if (this.#projectDir && !this.#read) {
-      const file = new YamlFile(join(this.#projectDir, "index", `${this.#key}.yaml`));
+      const file = new YamlFile(configPath(this.#projectDir, this.#key));
       const entries = file.check(z.strictObject({ [this.#key]: z.record(z.string(), z.unknown()).nullish() }));
       this.#read = { file, names: Object.keys(entries[this.#key] ?? {}) };
     }
