@@ -28,9 +28,12 @@ const over = (files: string[], shown: string, script: string, counts = false): C
 export const isProgram = (file: string): boolean =>
   ![PYTHON_TEST, TEST_SUPPORT, SETTINGS].some((pattern) => pattern.test(file));
 
-export function lintCommands({ files }: Project, { kind }: Sandbox, lint?: string): Command[] {
+/** By default it checks the changed files or, if there are none, all. A project's old faults are not the work's. */
+export function lintCommands({ files, changes }: Project, { kind }: Sandbox, lint?: string): Command[] {
   if (lint) return [given(lint)];
-  const named = (ending: RegExp): string[] => files.list().filter((file) => ending.test(file));
+  const changed = changes().flatMap(({ path, change }) => (change === "deleted" ? [] : path));
+  const subject = changed.length > 0 ? changed : files.list();
+  const named = (ending: RegExp): string[] => subject.filter((file) => ending.test(file));
   const parse = "import ast, sys; [ast.parse(open(name, 'rb').read(), name) for name in sys.argv[1:]]";
   const scripts = kind === "native" ? named(/\.[cm]?js$/) : [];
   return [

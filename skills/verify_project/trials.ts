@@ -85,7 +85,8 @@ export async function runControl(
   const originals = new Set(against === "original" ? project.original.list() : []);
   const withoutTheWork = (path: string): ConfinedFolder => {
     const copy = freshCopy(project.files, path);
-    for (const file of [...new Set([...copy.list(), ...originals])].filter(isProgram)) {
+    const work = against === "original" ? project.changes().map((change) => change.path) : copy.list();
+    for (const file of work.filter(isProgram)) {
       copy.write(file, originals.has(file) ? project.original.read(file) : hollowed(file, copy));
     }
     return copy;

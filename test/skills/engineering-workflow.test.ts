@@ -89,6 +89,13 @@ describe("verify_project", () => {
     expect(artifacts.findings.join("\n")).toMatch(finding);
   });
 
+  test("the static check leaves alone the files that the work didn't touch", async () => {
+    const project = folderOf({ "leap.py": BUGGY, "test_leap.py": TESTS, "old/tool.py": "print 'Python 2'" });
+    const { run } = await engineering();
+    const { runId: workspace } = await run("implement_task", { task: "Mend it", project });
+    expect((await run("verify_project", { project }, { workspace })).artifacts.findings).toEqual([]);
+  });
+
   test("an existing project's old tests don't vouch for new work", async () => {
     const project = folderOf({ "value.txt": "old", "test.sh": "test -s value.txt" });
     const { run } = await engineering({ implement: () => [writing({ "value.txt": "new" }), DONE] });
