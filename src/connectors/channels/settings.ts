@@ -4,6 +4,9 @@ import { duration, headerText, secureUrl, text, url, withAnyCaseType } from "../
 const timeout = duration("30s");
 const chat = { url: secureUrl("the URL is a secret"), timeout };
 
+// `fetch` refuses these in a way that can't be told from a send that was cut short.
+const CONNECTION_HEADER = /^(connection|content-length|expect|keep-alive|transfer-encoding|upgrade)$/i;
+
 const MAILBOX = /^(?:[^<>\p{Cc}]*<([^\s<>@,;]+@[^\s<>@,;]+)>|([^\s<>@,;]+@[^\s<>@,;]+))$/u;
 const mailbox = text.regex(MAILBOX, "Must be a mail address.");
 const splitAddresses = (given: unknown): unknown =>
@@ -36,7 +39,13 @@ const settingsSchema = z.discriminatedUnion("type", [
     type: z.literal("webhook"),
     url,
     secret: text.optional(),
-    headers: z.record(z.string().regex(/^[\w-]+$/), headerText).default({}),
+    headers: z
+      .record(z.string().regex(/^[\w-]+$/), headerText)
+      .refine(
+        (headers) => !Object.keys(headers).some((name) => CONNECTION_HEADER.test(name)),
+        "Leave out Connection, Content-Length, Expect, Keep-Alive, Transfer-Encoding and Upgrade: each request sets its own.",
+      )
+      .default({}),
     deduplicates: z.boolean().default(false),
     timeout,
   }),

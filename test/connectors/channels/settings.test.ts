@@ -38,6 +38,10 @@ test.each([
   ["type: slack\n    url: http://example.invalid/x", ":4: channels.a.url: Must start with https://"],
   ["type: slack\n    url: hooks", ":4: channels.a.url: Must be an http(s) URL"],
   ["type: email\n    host: h\n    from: a@b\n    to: [a@b, dev-2]", ":6: channels.a.to[1]: Must be a mail address"],
+  [
+    "type: webhook\n    url: http://example.invalid/x\n    headers: { Keep-Alive: x }",
+    ":5: channels.a.headers: Leave out",
+  ],
 ])("a mistake names its line: %j", async (entry, expected) => {
   const [check] = await checkChannels({ projectDir: projectWith(`channels:\n  a:\n    ${entry}\n`) });
   expect(check).toMatchObject({ ok: false, message: expect.stringContaining(expected) });
