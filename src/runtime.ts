@@ -1,5 +1,5 @@
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { listedCatalog } from "./catalog/listed.js";
 import type { Catalog, CatalogEntry } from "./core/catalog.js";
 import type { RunContext, Services } from "./core/context.js";
@@ -30,7 +30,7 @@ import {
 import { defaultModel } from "./model/default.js";
 import { type RoutingApi, type RoutingOptions, routingApi } from "./routing/api.js";
 import { type ScheduleApi, type ScheduleOptions, scheduleApi, scheduleChores } from "./schedule/api.js";
-import { openStore } from "./store/open.js";
+import { defaultStore, openStore, projectStore } from "./store/open.js";
 import { createLogger } from "./telemetry/logs.js";
 import { tracedModel } from "./telemetry/traces.js";
 
@@ -210,10 +210,10 @@ async function openRunner(
     projectDir ??= findProjectDir(process.cwd());
     catalog = await projectCatalog(projectDir);
   }
-  const { SKILLWRIGHT_STORE, SKILLWRIGHT_WORKSPACES, SKILLWRIGHT_LOG } = process.env;
+  const { SKILLWRIGHT_WORKSPACES, SKILLWRIGHT_LOG } = process.env;
   const logger = options.logger ?? (await createLogger(SKILLWRIGHT_LOG));
-  const localFolder = join(projectDir ?? "", ".skillwright");
-  const location = options.store ?? (SKILLWRIGHT_STORE || join(localFolder, "runs.db"));
+  const localFolder = dirname(projectStore(projectDir ?? ""));
+  const location = options.store ?? defaultStore(projectDir ?? "");
   const { store, database, folder } = await openStore(location, toMilliseconds(options.lease ?? "10s"));
   const services = options.services ?? {};
   const besideStore =

@@ -1,4 +1,4 @@
-import { dirname, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import type { Store } from "../core/store.js";
 import type { Database } from "./database.js";
 import { RunStore } from "./runs.js";
@@ -10,6 +10,10 @@ export interface OpenStore {
   /** Where this machine keeps workspaces. A store in memory has no such place. */
   folder?: string;
 }
+
+export const projectStore = (projectDir: string): string => join(projectDir, ".skillwright", "runs.db");
+
+export const defaultStore = (projectDir: string): string => process.env.SKILLWRIGHT_STORE || projectStore(projectDir);
 
 /** `location` is a file path, ":memory:" or a postgres:// URL. */
 export async function openStore(location: string, leaseMs: number): Promise<OpenStore> {

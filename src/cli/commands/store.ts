@@ -15,7 +15,8 @@ export function addStoreCommands(program: Command): void {
     .action(async ({ from, to, json }: { from?: string; to: string; json?: boolean }) => {
       const { findProjectDir } = await import("../../catalog/project.js");
       const { copyStore } = await import("../../store/postgres/copy.js");
-      const path = from ?? join(findProjectDir(process.cwd()), ".skillwright", "runs.db");
+      const { projectStore } = await import("../../store/open.js");
+      const path = from ?? projectStore(findProjectDir(process.cwd()));
       const copied = await copyStore(path, to);
       if (json) printJson({ copied });
       else print(`${table([["TABLE", "ROWS"], ...Object.entries(copied)])}\nEvery row was read back, and matches.`);

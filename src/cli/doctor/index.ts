@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { projectCatalog } from "../../catalog/project.js";
 import {
   checkChannels,
@@ -11,6 +10,7 @@ import {
 import { Secrets } from "../../core/secrets.js";
 import { createRuntime } from "../../runtime.js";
 import type { Schedule } from "../../schedule/types.js";
+import { defaultStore } from "../../store/open.js";
 import { examine, type Finding, type Verdict } from "./finding.js";
 import { checkModel } from "./model.js";
 import { findStore } from "./store.js";
@@ -79,7 +79,7 @@ async function checkSkills(projectDir: string): Promise<Verdict[]> {
 }
 
 async function checkStoreAndSchedules(projectDir: string): Promise<Finding[]> {
-  const location = process.env.SKILLWRIGHT_STORE || join(projectDir, ".skillwright", "runs.db");
+  const location = defaultStore(projectDir);
   // The model has a check of its own, and its settings must not fail these.
   const model = { nameFor: () => "none", generate: () => Promise.reject(new Error("A check generates nothing.")) };
   const runtimes = [createRuntime({ projectDir, model, store: ":memory:" })];
