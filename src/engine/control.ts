@@ -18,6 +18,21 @@ export interface AnswerOptions {
   services?: Services;
 }
 
+/** A slow read can find a question that was raised after the call began, which its caller cannot have meant. */
+async function loadToAnswer(runner: Runner, runId: string, { question }: AnswerOptions): Promise<RunRecord> {
+  const now = (): number => runner.env.clock.now().getTime();
+  const calledAt = now();
+  const run = await runner.load(runId);
+  if (question || !run.pause) return run;
+  const askedAt = Math.floor(run.pause.step.startedAt + run.pause.step.durationMs);
+  // A time that is still to come only shows that another machine's clock is ahead.
+  if (askedAt <= calledAt || askedAt > now()) return run;
+  throw new SkillError(
+    "answer_conflict",
+    `Run ${runId} moved on to another question while this answer was on its way.`,
+  );
+}
+
 /** Records an answer, which queues the run. */
 export async function recordAnswer(
   runner: Runner,
@@ -26,7 +41,7 @@ export async function recordAnswer(
   options: AnswerOptions,
 ): Promise<void> {
   const { store, clock } = runner.env;
-  const run = await runner.load(runId);
+  const run = await loadToAnswer(runner, runId, options);
   const conflict = (why: string): SkillError => new SkillError("answer_conflict", `Run ${runId} ${why}.`);
   // A parent that has gone on with one answered child still has its other children's questions open.
   const open = run.status === "need_human_input" || run.pause?.kind === "children" ? run.pause?.questions : undefined;
@@ -50,7 +65,7 @@ export async function answer(
   value: unknown,
   options: AnswerOptions,
 ): Promise<RunResult> {
-  const run = await runner.load(runId);
+  const run = await loadToAnswer(runner, runId, options);
   if (run.status === "need_human_input") await requireContinuable(runner, run, options.services);
   // Loading the skill takes time, in which the run may have moved on to its next question.
   const question = options.question ?? (run.status === "need_human_input" ? run.pause?.questions[0].id : undefined);

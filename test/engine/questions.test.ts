@@ -47,6 +47,22 @@ describe("questions", () => {
     expect((await runtime.getRun(runId)).question.text).toBe("b");
   });
 
+  test("an answer that set out before its question was asked is refused, but a clock that lags is no bar", async () => {
+    const store = join(tempDir(), "runs.db");
+    const skills = [skillOf("s", { a: () => yesOrNo("a") })];
+    const { runId } = await testRuntime(skills, { store }).runSkill("s", { input: {} });
+    const earlier = new Date(Date.now() - 60_000);
+    const readings = [];
+    const slow = testRuntime(skills, { store, clock: { now: () => readings.shift() ?? new Date() } });
+    await slow.getRun(runId);
+    for (const method of ["answer", "submitAnswer"]) {
+      readings.push(earlier);
+      await expect(slow[method](runId, true)).rejects.toMatchObject({ code: "answer_conflict" });
+    }
+    const lagging = testRuntime(skills, { store, clock: { now: () => earlier } });
+    expect((await lagging.answer(runId, false)).artifacts).toEqual({ a: false });
+  });
+
   test.each([
     z.string().refine((text) => text !== "x"),
     z.date(),
