@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
-import { dirname, join } from "node:path";
+import { dirname, isAbsolute, join, normalize } from "node:path";
 import type { Writable } from "node:stream";
 import { SandboxManager } from "@anthropic-ai/sandbox-runtime";
 import type { Ending, Job } from "./job.js";
@@ -11,12 +11,21 @@ const NODE_FOLDER = dirname(process.execPath);
 const PROGRAM_FOLDERS = ["bin", "sbin", "lib", "lib32", "lib64", "libexec", "include", "share"];
 
 // Not all of /usr: images keep the application, with its secrets, in /usr/src.
+const SYSTEM = ["/", "/usr", "/usr/local"].flatMap((prefix) => PROGRAM_FOLDERS.map((folder) => join(prefix, folder)));
+
+// The Node of conda, Nix or Homebrew keeps its shared libraries in folders of its own.
+const NODE_LIBRARIES = (process.report.getReport() as { sharedObjects: string[] }).sharedObjects
+  .filter(isAbsolute)
+  .map(normalize)
+  .filter((path) => !SYSTEM.some((folder) => path.startsWith(`${folder}/`)));
+
 const TOOLCHAINS = [
-  ...["/", "/usr", "/usr/local"].flatMap((prefix) => PROGRAM_FOLDERS.map((folder) => join(prefix, folder))),
+  ...SYSTEM,
   "/usr/local/go",
   "/etc/alternatives",
   "/etc/ld.so.cache",
   NODE_FOLDER,
+  ...NODE_LIBRARIES,
   join(NODE_FOLDER, "../lib/node_modules/npm"),
   // The runtime starts its system-call filter from inside the sandbox.
   join(dirname(createRequire(import.meta.url).resolve("@anthropic-ai/sandbox-runtime")), "../vendor/seccomp"),
