@@ -1,9 +1,13 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
-import { register as registerHooks } from "node:module";
+import Module, { type ResolveFnOutput } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
+import { unmarked } from "./share-javascript.js";
 
 type Import = (file: string) => unknown;
+type Resolve = (specifier: string, context: object) => ResolveFnOutput;
+/** Node 20 lacks it, and so do its types. */
+type RegisterHooks = (hooks: { resolve(specifier: string, context: object, next: Resolve): ResolveFnOutput }) => void;
 
 const esmImports = new Map<string, Promise<Import>>();
 let commonJsImport: Promise<Import> | undefined;
@@ -32,7 +36,10 @@ async function registerEsm(projectDir: string, namespace: string): Promise<Impor
   const { register } = await import("tsx/esm/api");
   const tsconfig = join(projectDir, "tsconfig.json");
   const scope = register({ namespace, tsconfig: existsSync(tsconfig) && tsconfig });
-  registerHooks("./share-javascript.js", import.meta.url);
+  // Our hook must see tsx's result, and tsx uses the synchronous kind where it can, which wraps the other.
+  const { registerHooks } = Module as { registerHooks?: RegisterHooks };
+  if (registerHooks) registerHooks({ resolve: (specifier, context, next) => unmarked(next(specifier, context)) });
+  else Module.register("./share-javascript.js", import.meta.url);
   return (file) => scope.import(pathToFileURL(file).href, import.meta.url);
 }
 

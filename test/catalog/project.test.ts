@@ -139,6 +139,17 @@ test("listing, routing and running write nothing into the project", async () => 
   expect(readdirSync(dir)).toEqual(before);
 });
 
+test("a TypeScript skill shares the host's JavaScript modules and packages", async () => {
+  const dir = tempProject({
+    "state.js": "export const seen = [];",
+    "skills/one/skill.ts": `import { seen } from "../../state.js"; import { Skill as Base } from "skillwright";
+      seen.push(Base);\n${skillFile("one")}`,
+    "host.js": `import { runSkill, Skill } from "skillwright"; import { seen } from "./state.js";
+      await runSkill("one", { input: {} }); console.log(seen.map((each) => each === Skill));`,
+  });
+  expect(await node(dir, ["host.js"])).toMatchObject({ stdout: "[ true ]\n", stderr: "" });
+});
+
 test("under a host that runs on tsx, a skill shares the host's TypeScript modules", async () => {
   const dir = tempProject({
     "state.ts": "export const seen: number[] = [];",
