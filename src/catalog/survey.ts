@@ -1,4 +1,5 @@
 import { join, posix } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import type { CatalogEntry } from "../core/catalog.js";
 import type { Diagnostic } from "../core/diagnostic.js";
 import { messageOf } from "../core/errors.js";
@@ -37,6 +38,8 @@ export async function surveyShelf(shelf: Shelf, index: ReadonlyMap<string, Index
     const indexed = index.get(source);
     unused.delete(source);
     if (indexed && indexed.fingerprint === fingerprintOf(indexed, sources)) return indexed;
+    // An import can be wholly synchronous, and a thousand in a row would hold up leases and requests for seconds.
+    await setImmediate();
     const opened = await shelf.open(source);
     const record = await recordOf(opened, source);
     survey.stale++;

@@ -52,4 +52,5 @@ try {
 }
 
 // A step that timed out, or a skill's open connection, must not keep a finished command alive.
-process.stdout.write("", () => process.stderr.write("", () => process.exit()));
+// The short wait is for writes under way, such as tsx's cache.
+process.stdout.write("", () => process.stderr.write("", () => setTimeout(() => process.exit(), 100).unref()));
