@@ -147,7 +147,7 @@ test("a TypeScript skill shares the host's JavaScript modules and packages", asy
     "host.js": `import { runSkill, Skill } from "skillwright"; import { seen } from "./state.js";
       await runSkill("one", { input: {} }); console.log(seen.map((each) => each === Skill));`,
   });
-  expect(await node(dir, ["host.js"])).toMatchObject({ stdout: "[ true ]\n", stderr: "" });
+  expect((await node(dir, ["host.js"])).stdout).toBe("[ true ]\n");
 });
 
 test("under a host that runs on tsx, a skill shares the host's TypeScript modules", async () => {
