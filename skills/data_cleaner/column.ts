@@ -115,7 +115,9 @@ export class ColumnTally {
   #count(cell: string): void {
     const counts = this.#counts;
     if (!counts) return;
-    counts.set(cell, (counts.get(cell) ?? 0) + 1);
+    const times = counts.get(cell);
+    // A cell is a slice of the text around it, and would keep all of that in memory.
+    counts.set(times ? cell : structuredClone(cell), (times ?? 0) + 1);
     if (counts.size > MOST_CATEGORIES || cell.length > LONGEST_CATEGORY) this.#counts = undefined;
   }
 

@@ -85,6 +85,27 @@ describe("CSV as people save it", () => {
     await fc.assert(property, { seed: 7, numRuns: 150 });
   });
 
+  test("quotes that don't enclose a cell are part of it", async () => {
+    expect(await grid('id\ttitle\tn\n1\t"Save" is broken\t2\n2\t"a" and "b"\t3\n3\t"c" \t4\n')).toEqual([
+      ["id", "title", "n"],
+      ["1", '"Save" is broken', "2"],
+      ["2", '"a" and "b"', "3"],
+      ["3", "c", "4"],
+    ]);
+  });
+
+  test("a row reads the same wherever the file's pieces are cut", async () => {
+    const tail = '1,"a ""b""\r\nc",d\r\n2,"e" f,g\r3,"h\r",\n';
+    for (let before = 0; before <= tail.length; before++) {
+      const start = "id,x,y\n0,,".padEnd(2 ** 17 - before - 1, "z");
+      expect((await readTable(fileOf(`${start}\n${tail}`))).rows.slice(1)).toEqual([
+        { line: 3, cells: ["1", 'a "b"\r\nc', "d"] },
+        { line: 5, cells: ["2", '"e" f', "g"] },
+        { line: 6, cells: ["3", "h\r", ""] },
+      ]);
+    }
+  });
+
   test("a large file comes in batches, whole and in order", async () => {
     const lines = Array.from({ length: 40_000 }, (_, index) => `${index},"第${index}行\n中文"\n`);
     const { batches } = await openTable(fileOf(`n,text\n${lines.join("")}`));
@@ -106,6 +127,7 @@ describe("refusals name the cause", () => {
     ["merged cells", "team,id,name,day\nweb,1,x,2026-01-05\n2,y,2026-01-06\n", /line 3 .*merged/],
     ["an open quote", 'a,b\n1,2\n3,"x\n4,y\n', /line 3 opens a double quote/],
     ["an open quote before a quoted cell", 'a,b,c\n1,"x,2\n3,"y",4\n', /line 2 opens a double quote/],
+    ["an endless row", `a,b\n1,2\n3,"${"x\n".repeat(20_000_000)}`, /line 3 is over the limit of 16 MB/],
     ["a cut-off file", "a,b,c\n1,2,3\n4,5", /line 3 .*cut off/],
     ["an empty file", "\n", /empty/],
     ["a web page", "<html>\n<table></table></html>", /HTML/],

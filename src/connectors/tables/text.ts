@@ -5,7 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { SkillError } from "../../core/errors.js";
 import { unreadable } from "./table.js";
 
-const CHUNK_BYTES = 2 ** 17;
+const CHUNK_BYTES = 2 ** 16;
 const LATIN = /^(iso-8859-[129]|windows-125[02478])$/i;
 const SET_ENCODING = 'Set `encoding` (such as "utf-8", "gb18030", "shift_jis" or "windows-1252"), or save it as UTF-8.';
 
@@ -32,8 +32,8 @@ export async function detectEncoding(path: string): Promise<string> {
           0,
           chunk.findIndex((byte) => byte > 0x7f),
         );
-      const sample = await readBytes(path, Math.max(0, first - (first % 2) - 1024), CHUNK_BYTES / 2);
-      const wholeLines = sample.length < CHUNK_BYTES / 2 ? sample : sample.subarray(0, sample.lastIndexOf(0x0a));
+      const sample = await readBytes(path, Math.max(0, first - (first % 2) - 1024), CHUNK_BYTES);
+      const wholeLines = sample.length < CHUNK_BYTES ? sample : sample.subarray(0, sample.lastIndexOf(0x0a));
       // chardet can rank Latin-1 above UTF-8 for English text with an accent or two.
       if (isUtf8(wholeLines) && !isFullOfZeros(sample.toString("latin1"))) return "utf-8";
       return guessEncoding(sample, basename(path));
