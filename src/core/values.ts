@@ -4,8 +4,9 @@ import { SkillError } from "./errors.js";
 
 const MAX_DEPTH = 200;
 const MAX_TEXT_LENGTH = 256 * 2 ** 20;
-// Marks devalue's format. No JSON text starts with it.
+// These mark devalue's format, and a run's id that stands for its artifacts. No JSON text starts with either.
 const RICH = "~";
+const ARTIFACTS_OF = "@";
 
 /**
  * A value as the store holds it. Every `read` gives a fresh copy, so a step that changes what it
@@ -33,6 +34,17 @@ export class StoredValue {
       const reason = error instanceof Unstorable ? error.describe() : ` cannot be stored: ${(error as Error).message}`;
       throw new SkillError("unstorable_value", label + reason);
     }
+  }
+
+  /** A child's artifacts are in the store already, so only its id is written. `artifacts` must be nobody else's. */
+  static ofChild(runId: string, artifacts: unknown): StoredValue {
+    const stored = new StoredValue(ARTIFACTS_OF + runId);
+    stored.#original = { value: artifacts };
+    return stored;
+  }
+
+  get childId(): string | undefined {
+    return this.text.startsWith(ARTIFACTS_OF) ? this.text.slice(1) : undefined;
   }
 
   /** A copy of the value, or of one of its fields. */

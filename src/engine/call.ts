@@ -3,6 +3,7 @@ import type { Call } from "../core/instructions.js";
 import { type LoadedSkill, loadSkill } from "../core/load-skill.js";
 import { notesOf } from "../core/notes.js";
 import type { StepDetail } from "../core/records.js";
+import { StoredValue } from "../core/values.js";
 import type { Attempt } from "./attempt.js";
 import type { ChildResult } from "./execution.js";
 import type { StepOutcome } from "./outcome.js";
@@ -105,6 +106,8 @@ async function runChildren(attempt: Attempt, plan: Plan, skills: LoadedSkill[]):
     // The child's own code is what tells a caller how to mend it.
     if (result.status === "failed") throw new SkillError(result.error.code, `${result.error.message} (in ${child})`);
   }
-  const artifacts = started.map(({ result }) => result.artifacts);
-  return { kind: "output", value: plan.many ? artifacts : artifacts[0] };
+  // Many children's artifacts are copied, or reading this step would take a query for each.
+  if (plan.many) return { kind: "output", value: started.map(({ result }) => result.artifacts) };
+  const { run, result } = started[0] as ChildResult;
+  return { kind: "stored", output: StoredValue.ofChild(run.id, result.artifacts) };
 }

@@ -55,6 +55,8 @@ export async function perform(execution: Execution, step: LoadedStep): Promise<P
       switch (outcome.kind) {
         case "output":
           return { row: toRow("done", execution.toStored(outcome.value, step.name, attempt)) };
+        case "stored":
+          return { row: toRow("done", outcome.output) };
         case "sent_back":
           return { row: toRow("sent_back") };
         case "pause":

@@ -1,7 +1,8 @@
+import { artifactsOf } from "../core/artifacts.js";
 import type { Outcome, Pause, RunRecord } from "../core/records.js";
 import type { RunResult } from "../core/result.js";
 import type { Ending } from "../core/store.js";
-import { StoredValue } from "../core/values.js";
+import type { StoredValue } from "../core/values.js";
 import type { Progress } from "./progress.js";
 
 /** The result that a run's rows give, or undefined while it is queued or running. */
@@ -21,12 +22,9 @@ export function endedResult(
   status: Ending["status"],
   outcome: Outcome,
   progress: Progress,
-  stored = new StoredValue(outcome.artifacts ?? "{}"),
+  stored?: StoredValue,
 ): RunResult {
-  const artifacts = stored.read<Record<string, unknown>>();
-  for (const [name, { step, field }] of Object.entries(outcome.fromSteps ?? {})) {
-    artifacts[name] = progress.outputs.get(step)?.read(field);
-  }
+  const artifacts = artifactsOf(outcome, progress.rows, stored);
   const risks = [...progress.risks(), ...(outcome.risks ?? [])];
   if (status !== "failed") return { status, artifacts, risks, runId };
   return { status, artifacts, risks, runId, error: outcome.error ?? { code: "stopped", message: "The run failed." } };

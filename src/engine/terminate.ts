@@ -89,7 +89,7 @@ function splitShared(
   artifacts: unknown,
   outputs: Map<string, StoredValue>,
 ): { own: unknown } & Pick<Outcome, "fromSteps"> {
-  const large = [...outputs].filter(([, output]) => output.text.length >= SHARED_FROM_LENGTH);
+  const large = [...outputs].filter(([, output]) => output.childId || output.text.length >= SHARED_FROM_LENGTH);
   if (large.length === 0 || artifacts?.constructor !== Object) return { own: artifacts };
   const own: Record<string, unknown> = { ...artifacts };
   const fromSteps: Outcome["fromSteps"] = {};

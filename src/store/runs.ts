@@ -1,3 +1,4 @@
+import { artifactsOf } from "../core/artifacts.js";
 import type { Answer, Pause, RunFilter, RunRecord, RunSummary, StepRecord } from "../core/records.js";
 import type { Deliveries, Ending, Lease, Store } from "../core/store.js";
 import { StoredValue } from "../core/values.js";
@@ -67,7 +68,17 @@ export class RunStore implements Store {
   }
 
   async steps(runId: string): Promise<StepRecord[]> {
-    return (await this.#database.read<StepRow>(this.#sql.steps, runId)).map(toStep);
+    const steps = (await this.#database.read<StepRow>(this.#sql.steps, runId)).map(toStep);
+    for (const step of steps) {
+      const childId = step.output?.childId;
+      if (!childId) continue;
+      const rows = await this.steps(childId);
+      const outcome = (await this.get(childId))?.outcome;
+      // A tree is pruned as a whole, so this run has just gone too.
+      if (!outcome) return [];
+      step.output = StoredValue.ofChild(childId, artifactsOf(outcome, rows));
+    }
+    return steps;
   }
 
   async claim({ runId, token }: Lease): Promise<RunRecord | undefined> {

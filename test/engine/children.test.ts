@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import { join } from "node:path";
 import { ask, call, gate, sendBack, step } from "skillwright";
 import { scriptedModel } from "skillwright/testing";
@@ -5,6 +6,7 @@ import { describe, expect, test, vi } from "vitest";
 import { z } from "zod";
 import { tempDir } from "../support/project.js";
 import { skillOf, testRuntime } from "../support/runtime.js";
+import { postgresUrl } from "../support/stores.js";
 import Triage from "../support/triage.js";
 
 const asker = skillOf("asker", { reply: ({ input }) => ask({ question: `Ship ${input}?`, answer: z.boolean() }) });
@@ -20,6 +22,25 @@ describe("child skills", () => {
     expect(done.artifacts).toEqual({ triage: { severity: "high", page: true } });
     const { children } = await runtime.getRun(done.runId);
     expect(children).toMatchObject([{ skill: "ticket_triage", status: "success", trigger: { kind: "parent" } }]);
+  });
+
+  test("a child's artifacts are stored once, and come back whole through two parents and a restart", async () => {
+    const store = join(tempDir(), "runs.db");
+    const made = { text: "x".repeat(2_000_000), at: new Date(5) };
+    const leaf = skillOf("leaf", { make: () => made }, { terminate: ({ make }) => ({ artifacts: make }) });
+    const middle = skillOf("middle", { below: () => call(leaf, {}) });
+    const top = skillOf("top", {
+      below: () => call(middle, {}),
+      wait: () => ask({ question: "Go on?", answer: z.boolean() }),
+      measure: ({ below }) => below.below.text.length,
+    });
+    const first = testRuntime([top], { store });
+    const { runId } = await first.runSkill("top", { input: {} });
+    await first.close();
+    if (!postgresUrl) expect(statSync(store).size).toBeLessThan(3_000_000);
+    const second = testRuntime([top], { store });
+    expect((await second.answer(runId, true)).artifacts).toEqual({ below: { below: made }, wait: true, measure: 2e6 });
+    expect((await second.getRun(runId, { outputs: true })).steps[0].output).toEqual({ below: made });
   });
 
   test("R14: with one of two waiting children answered, the parent still waits", async () => {
