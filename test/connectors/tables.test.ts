@@ -106,6 +106,10 @@ describe("CSV as people save it", () => {
     }
   });
 
+  test("a cell may hold millions of quotes", async () => {
+    expect((await grid(`a,b\n1,"${'a""'.repeat(5e6)}"\n`))[1][1]).toHaveLength(1e7);
+  });
+
   test("a large file comes in batches, whole and in order", async () => {
     const lines = Array.from({ length: 40_000 }, (_, index) => `${index},"第${index}行\n中文"\n`);
     const { batches } = await openTable(fileOf(`n,text\n${lines.join("")}`));

@@ -23,8 +23,11 @@ export class RowSplitter {
     this.#separator = separator;
     const gap = separator.replace(/\W/g, "\\$&");
     const cellStart = `(?:^|${gap}|[\\r\\n])`;
-    const quoted = `"(?<=${cellStart}${spaced ? " *" : ""}")[^"]*(?:""[^"]*)*(?:"((?:(?!${gap})[^\\r\\n])*)|$)`;
-    this.#irregular = new RegExp(`${quoted}|\\r\\n?${spaced ? `| (?<=${cellStart} ) *` : ""}`, "g");
+    const opening = `"(?<=${cellStart}${spaced ? " *" : ""}")`;
+    // An odd run of quotes closes a cell. The loops are lazy, since a greedy one overflows the stack on a huge cell.
+    const toClosing = '(?:.*?[^"])??(?:"")*"(?!")';
+    const quoted = `${opening}(?:${toClosing}(.*?)(?=${gap}|[\\r\\n])|.*)`;
+    this.#irregular = new RegExp(`${quoted}|\\r\\n?${spaced ? `| (?<=${cellStart} ) *` : ""}`, "gs");
   }
 
   /** The rows that `piece` completes. */
