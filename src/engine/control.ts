@@ -18,6 +18,8 @@ export interface AnswerOptions {
   services?: Services;
 }
 
+const conflict = (runId: string, why: string): SkillError => new SkillError("answer_conflict", `Run ${runId} ${why}.`);
+
 /** A slow read can find a question that was raised after the call began, which its caller cannot have meant. */
 async function loadToAnswer(runner: Runner, runId: string, { question }: AnswerOptions): Promise<RunRecord> {
   const now = (): number => runner.env.clock.now().getTime();
@@ -27,10 +29,7 @@ async function loadToAnswer(runner: Runner, runId: string, { question }: AnswerO
   const askedAt = Math.floor(run.pause.step.startedAt + run.pause.step.durationMs);
   // A time that is still to come only shows that another machine's clock is ahead.
   if (askedAt <= calledAt || askedAt > now()) return run;
-  throw new SkillError(
-    "answer_conflict",
-    `Run ${runId} moved on to another question while this answer was on its way.`,
-  );
+  throw conflict(runId, "moved on to another question while this answer was on its way");
 }
 
 /** Records an answer, which queues the run. */
@@ -42,21 +41,21 @@ export async function recordAnswer(
 ): Promise<void> {
   const { store, clock } = runner.env;
   const run = await loadToAnswer(runner, runId, options);
-  const conflict = (why: string): SkillError => new SkillError("answer_conflict", `Run ${runId} ${why}.`);
   // A parent that has gone on with one answered child still has its other children's questions open.
   const open = run.status === "need_human_input" || run.pause?.kind === "children" ? run.pause?.questions : undefined;
   const question = options.question ? open?.find(({ id }) => id === options.question) : open?.[0];
-  if (!question)
-    throw conflict(open ? `is not waiting on the question ${options.question}` : `is not waiting: it is ${run.status}`);
+  if (!open) throw conflict(runId, `is not waiting: it is ${run.status}`);
+  if (!question) throw conflict(runId, `is not waiting on the question ${options.question}`);
 
   const asker = question.runId === run.id ? run : await runner.load(question.runId);
   const at = clock.now().getTime();
   if (question.deadline && Date.parse(question.deadline) <= at) {
     await expire(runner, asker);
-    throw conflict(`took answers only until ${question.deadline}`);
+    throw conflict(runId, `took answers only until ${question.deadline}`);
   }
   const answer = { value: checkAnswer(question, value), by: options.by ?? "unknown", at };
-  if (!(await store.answer(asker, question.id, answer))) throw conflict("has already had this question answered");
+  if (!(await store.answer(asker, question.id, answer)))
+    throw conflict(runId, "has already had this question answered");
 }
 
 export async function answer(
@@ -69,7 +68,7 @@ export async function answer(
   if (run.status === "need_human_input") await requireContinuable(runner, run, options.services);
   // Loading the skill takes time, in which the run may have moved on to its next question.
   const question = options.question ?? (run.status === "need_human_input" ? run.pause?.questions[0].id : undefined);
-  if (!question) throw new SkillError("answer_conflict", `Run ${runId} is not waiting: it is ${run.status}.`);
+  if (!question) throw conflict(runId, `is not waiting: it is ${run.status}`);
   await recordAnswer(runner, runId, value, { ...options, question });
   return waitFor(runner, runId, options.services);
 }
