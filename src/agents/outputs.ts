@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { type Tool, tool } from "../core/agent.js";
+import { literally } from "../core/pattern.js";
 import type { Journal } from "./journal.js";
 
 const MOST_CHARACTERS_SHOWN = 20_000;
@@ -58,7 +59,7 @@ export class Outputs {
 }
 
 function placesOf(wanted: string, text: string, offset: number, size: number): string {
-  const pattern = new RegExp(wanted.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "gi");
+  const pattern = new RegExp(literally(wanted), "gi");
   pattern.lastIndex = offset;
   let found = "";
   let count = 0;

@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { SkillError } from "../core/errors.js";
+import { literally } from "../core/pattern.js";
 import { type Folder, findFolders, homeFolders } from "./folders.js";
 import { byVersion } from "./listed.js";
 import { type OpenedSource, openSource } from "./open-source.js";
@@ -46,7 +47,7 @@ export class Shelf {
       if (versions[0]?.entry.name === name) return versions;
     }
     const declaration = new RegExp(
-      `\\bname\\b[^\\n=:]{0,3}(: *\\w+ *)?[=:]\\s*["'\`]?${name.replace(/\W/g, "\\$&")}(?![\\w.-])`,
+      `\\bname\\b[^\\n=:]{0,3}(: *\\w+ *)?[=:]\\s*["'\`]?${literally(name)}(?![\\w.-])`,
       "i",
     );
     for (const folder of this.folders()) {

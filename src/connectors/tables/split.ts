@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import type { ParseResult } from "papaparse";
+import { literally } from "../../core/pattern.js";
 import type { Row } from "./table.js";
 
 const { Parser }: typeof import("papaparse") = createRequire(import.meta.url)("papaparse");
@@ -21,7 +22,7 @@ export class RowSplitter {
 
   constructor({ separator, spaced }: Dialect) {
     this.#separator = separator;
-    const gap = separator.replace(/\W/g, "\\$&");
+    const gap = literally(separator);
     const cellStart = `(?:^|${gap}|[\\r\\n])`;
     const opening = `"(?<=${cellStart}${spaced ? " *" : ""}")`;
     // An odd run of quotes closes a cell. The loops are lazy, since a greedy one overflows the stack on a huge cell.
